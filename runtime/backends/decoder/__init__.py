@@ -1,0 +1,1 @@
+"""Batched sampling from Llama-like models, with each prompt prefix encoded once."""

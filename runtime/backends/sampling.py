@@ -1,0 +1,56 @@
+"""Draws tokens from logits. Each row has random numbers of its own, so its neighbours in a batch don't change it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from .protocol import Request
+
+_BLOCK = 256
+
+
+def row_draws(request: Request, row: int) -> list[float]:
+    """One number in (0, 1] for each token that the row may draw."""
+    return (1 - np.random.default_rng([row, request.seed % 2**64]).random(request.max_tokens, np.float32)).tolist()
+
+
+def draw(logits: Tensor, requests: Sequence[Request], draws: Sequence[Sequence[float]]) -> list[tuple[int, float]]:
+    """Inverts distribution `i` at each of `draws[i]`. Gives the tokens in order, with logprobs at temperature 1."""
+    device = logits.device
+    owners = torch.tensor([index for index, numbers in enumerate(draws) for _ in numbers], device=device)
+    points = torch.tensor([number for numbers in draws for number in numbers], device=device)
+    # Greedy is the limit of a falling temperature.
+    sharpness = torch.tensor([[1 / max(request.temperature, 1e-6)] for request in requests], device=device)
+    logprobs = logits.log_softmax(-1, dtype=torch.float32)
+    weights = (logprobs * sharpness).softmax(-1)
+    if any(request.top_p < 1 for request in requests):
+        weights = _nucleus(weights, torch.tensor([[request.top_p] for request in requests], device=device))
+    # A running sum over a whole vocabulary is serial and slow: find the block first, then the token in it.
+    if spare := -weights.shape[1] % _BLOCK:
+        weights = F.pad(weights, (0, spare))
+    blocks = weights.view(len(weights), -1, _BLOCK)
+    block, points = _invert(blocks.sum(-1)[owners], points[:, None])
+    offset, _ = _invert(blocks[owners, block], points)
+    tokens = block * _BLOCK + offset
+    # The step's only wait for the device. Token ids are exact in float32.
+    ids, scores = torch.stack([tokens.float(), logprobs[owners, tokens]]).tolist()
+    return list(zip(map(int, ids), scores, strict=True))
+
+
+def _invert(weights: Tensor, points: Tensor) -> tuple[Tensor, Tensor]:
+    """For each row, the bin that holds its point, and where in that bin the point lies."""
+    sums = weights.cumsum(-1)
+    target = points * sums[:, -1:]
+    index = torch.searchsorted(sums, target).clamp_(max=weights.shape[1] - 1)
+    within = 1 - (sums.gather(1, index) - target) / weights.gather(1, index)
+    return index[:, 0], within.clamp_(1e-7, 1)
+
+
+def _nucleus(weights: Tensor, top_p: Tensor) -> Tensor:
+    # NumPy sorts many times faster than torch does on a CPU.
+    rising = torch.from_numpy(np.sort(weights.numpy())) if weights.is_cpu else weights.sort().values
+    cut = torch.searchsorted(rising.cumsum(-1), 1 - top_p, right=True).clamp_(max=weights.shape[1] - 1)
+    return weights * (weights >= rising.gather(1, cut))
