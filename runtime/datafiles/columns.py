@@ -8,10 +8,24 @@ from typing import Any
 from ...dsl.diagnostics import NlgcError, Span, fault
 from .rows import Row, bad_row
 from .tokenized import is_tokenized_pair, natural_sentence
+from .treenlg import TREE, with_reference
 
 HEADER_WITHIN = 50
 MAX_COLUMNS = 1000
+UNCALCULATED = "#UNCALCULATED!"
 
+_FORMULA_ERRORS = {
+    UNCALCULATED,
+    "#N/A",
+    "#REF!",
+    "#VALUE!",
+    "#DIV/0!",
+    "#NAME?",
+    "#NUM!",
+    "#NULL!",
+    "#SPILL!",
+    "#CALC!",
+}
 _ROLES = {
     "mr": ("mr", "meaning_representation"),
     "text": ("text", "ref", "reference", "response", "utterance"),
@@ -106,11 +120,12 @@ class Columns:
             column_key(cell) == key for cell, key in zip([*cells, *[""] * len(self._keys)], self._keys, strict=False)
         )
 
-    def is_read(self, index: int) -> bool:
-        return index < len(self._keys) and index not in self._extra.values()
-
     def row(self, line: int, cells: Sequence[str]) -> Row:
         cells = [*cells, *[""] * (len(self._keys) - len(cells))]
+        for index in (*self.roles.values(), *self._slots.values()):
+            if cells[index] in _FORMULA_ERRORS:
+                message = f"column `{self._header[index]}` holds the formula error {cells[index]}"
+                return bad_row(line, "data-row", message, "mend or recalculate it in a spreadsheet, and save again")
         given = {role: cells[index] for role, index in self.roles.items() if cells[index]}
         extra = {name: cells[index] for name, index in self._extra.items() if cells[index] or self._keys[index]}
         mr: str | dict[str, Any] | None = given.get("mr")
@@ -125,9 +140,12 @@ class Columns:
                 mr = {"slots": values}
         if mr is None:
             return bad_row(line, "data-row", "this row has no MR", "fill in its MR, or remove the row")
+        row = Row(line, mr, given.get("query"), text, None, extra)
+        if isinstance(mr, str) and text and TREE.search(text):
+            return with_reference(row, mr, text)
         if isinstance(mr, str) and text and is_tokenized_pair(mr, text):
-            text = natural_sentence(text)
-        return Row(line, mr, given.get("query"), text, None, extra)
+            return row._replace(text=natural_sentence(text))
+        return row
 
 
 def _closest(key: str, known: Iterable[str], cutoff: float) -> str | None:

@@ -11,6 +11,7 @@ from typing import TextIO
 from ...dsl.diagnostics import NlgcError, Span, fault
 from .columns import HEADER_WITHIN, Columns, header_strength, no_header
 from .rows import Row, bad_row, check_text, refused_row
+from .treenlg import TREE, treenlg_row
 
 MAX_ROW_LINES = 200
 
@@ -54,12 +55,40 @@ def _as_header(line: str, separators: str, slots: Collection[str]) -> tuple[int,
     """The line's strength as a header, under the separator that suits it best."""
     readings = [(0, separators[0], [])]
     for separator in separators:
-        try:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-        except csv.Error:
-            continue
-        readings.append((header_strength(cells, slots), separator, [_unguarded(cell) for cell in cells]))
+        cells = _cells(line, separator)
+        readings.append((header_strength(cells, slots), separator, cells))
     return max(readings, key=lambda reading: (reading[0], len(reading[2])))
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    try:
+        return [_unguarded(cell) for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+    except csv.Error:
+        return []
+
+
+def treenlg_separator(line: str) -> str | None:
+    """The separator of a row of a TreeNLG corpus, which has no header; None for any other line."""
+    if not TREE.search(line):
+        return None
+    for separator in _SEPARATORS:
+        cells = _cells(line, separator)
+        whole = any(TREE.search(cell) and not _open_brackets(cell) for cell in cells)
+        if whole and len(cells) > (1 if separator == "\t" else 2):
+            return separator
+    return "\t" if "__sep__" in line else None
+
+
+def treenlg_rows(lines: Iterator[tuple[int, str]]) -> Iterator[Row]:
+    for first in lines:
+        if separator := treenlg_separator(first[1]):
+            for number, cells in _records(itertools.chain([first], lines), separator):
+                if isinstance(cells, NlgcError):
+                    yield refused_row(number, cells)
+                elif any(cells):
+                    yield treenlg_row(number, cells)
+        elif "[__" in first[1]:  # A damaged first row, where anything else would be a title.
+            yield bad_row(first[0], "data-row", "this row's cells can't be told apart", "close its brackets")
 
 
 def delimited_rows(lines: Iterator[tuple[int, str]], slots: Collection[str]) -> Iterator[Row]:
@@ -79,10 +108,7 @@ def delimited_rows(lines: Iterator[tuple[int, str]], slots: Collection[str]) -> 
     strength, separator, header = best
     if not strength:
         raise no_header(held[0][0])
-    try:
-        check_text(held[0][1])
-    except NlgcError as error:
-        raise NlgcError(*filter(None, [refused_row(held[0][0], error).error])) from None
+    check_text(held[0][1], held[0][0])
     columns = Columns(header, slots, held[0][0])
     for number, cells in _records(itertools.chain(held[1:], lines), separator):
         if isinstance(cells, NlgcError):

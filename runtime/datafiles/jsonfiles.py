@@ -8,20 +8,20 @@ from typing import Any
 
 from ...dsl.diagnostics import NlgcError, fault
 from .columns import column_key, role_of
-from .rows import Row, bad_row, check_text, refused_row
-from .tokenized import natural_sentence
+from .rows import Row, bad_row, check_text, is_blank_or_comment, refused_row
+from .tokenized import looks_tokenized, natural_sentence
 
 MAX_DEPTH = 64
 MAX_DOCUMENT = 200_000_000
 
 _TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[\[\]{},]')
-_PREAMBLE = re.compile(r"(?:\s++|#.*+)*+")
-_MR_KEYS = {"act", "slots", "relation"}
+_PREAMBLE = re.compile(r"(?:\s++|(?:#|//).*+)*+")
+_MR_KEYS = {"act", "slots", "relation", "acts"}
 
 
 def json_line_rows(lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
     for number, line in lines:
-        if line.strip() and not line.lstrip().startswith("#"):
+        if not is_blank_or_comment(line):
             yield _row(number, line.rstrip().removesuffix(","))
 
 
@@ -132,8 +132,8 @@ def _object_row(line: int, members: dict[str, Any]) -> Row:
             raise fault(
                 "data-row", "this object has no `mr` key", hint='write {"mr": ...} or {"act": ..., "slots": ...}'
             )
-        # Beside `slots` other keys are the user's notes. Otherwise they may be part of the MR, for its parser to judge.
-        given["mr"] = {key: rest.pop(key) for key in list(rest) if key in _MR_KEYS or "slots" not in keys}
+        # Beside `slots` or `acts`, other keys are the user's notes. Otherwise they are the slots themselves.
+        given["mr"] = {key: rest.pop(key) for key in list(rest) if key in _MR_KEYS or not keys & {"slots", "acts"}}
     return Row(line, _checked_mr(given["mr"]), _words(given, "query"), _words(given, "text"), None, rest)
 
 
@@ -156,6 +156,6 @@ def _pair_row(line: int, items: list[str]) -> Row:
     if len(items) > 3:
         raise fault("data-row", f"this row has {len(items)} strings", hint="write [MR, text], or an object with `mr`")
     text = items[1].strip() if len(items) > 1 else None
-    if text and text.islower():
+    if text and looks_tokenized(text):
         text = natural_sentence(text)
     return Row(line, _checked_mr(items[0]), text=text, extra={"baseline": items[2]} if len(items) > 2 else {})

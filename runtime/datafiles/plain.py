@@ -1,16 +1,15 @@
-"""Files with no header: each line is an MR, `MR & reference`, or a row of a TreeNLG corpus."""
+"""Files with no header: each line is an MR, or `MR & reference` as in FewShotWOZ."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from ...dsl.diagnostics import NlgcError
-from .rows import Row, check_text, refused_row
-from .tokenized import natural_sentence
-from .treenlg import is_treenlg_row, treenlg_row
+from .rows import Row, check_text, is_blank_or_comment, refused_row
+from .tokenized import looks_tokenized, natural_sentence
 
 # A title such as "Examples (draft)" has a space before its bracket and neither a space nor `=` after it.
 _MR_START = re.compile(r"\[__|\??[\w-]++(?:[(\[]| \((?: |\w+ ?[=\[]))")
-_REFERENCE_MARK = re.compile(r"\) +&(?: |$)")
+_REFERENCE_MARK = re.compile(r"\)\s++&(?:\s|$)")
 
 
 def starts_like_mr(line: str) -> bool:
@@ -19,10 +18,10 @@ def starts_like_mr(line: str) -> bool:
 
 def plain_rows(lines: Iterable[tuple[int, str]]) -> Iterator[Row]:
     for number, line in lines:
-        if line.strip() and not line.lstrip().startswith("#"):
+        if not is_blank_or_comment(line):
             try:
                 check_text(line)
-                yield treenlg_row(number, line) if is_treenlg_row(line) else _mr_row(number, line.strip())
+                yield _mr_row(number, line.strip())
             except NlgcError as error:
                 yield refused_row(number, error)
 
@@ -34,5 +33,5 @@ def _mr_row(number: int, line: str) -> Row:
         depth, start = depth + part.count("(") - part.count(")"), mark.start() + 1
         if depth <= 0:
             text = line[mark.end() :].strip()
-            return Row(number, line[:start], text=natural_sentence(text) if text.islower() else text or None)
+            return Row(number, line[:start], text=natural_sentence(text) if looks_tokenized(text) else text or None)
     return Row(number, line)

@@ -12,10 +12,10 @@ from typing import BinaryIO
 
 from ...dsl.diagnostics import Diagnostic, NlgcError, fault
 from .columns import HEADER_WITHIN
-from .delimited import delimited_rows, is_header_line
+from .delimited import delimited_rows, is_header_line, treenlg_rows, treenlg_separator
 from .jsonfiles import json_document_rows, json_line_rows
 from .plain import plain_rows, starts_like_mr
-from .rows import MAX_LINE, SAVE_AS_UTF8, Row, numbered_lines
+from .rows import MAX_LINE, SAVE_AS_UTF8, Row, is_blank_or_comment, numbered_lines
 from .workbook import workbook_rows
 
 _JSON_ARRAY = re.compile(r'\[\s*(?:[\[\]{"]|$)')
@@ -77,6 +77,8 @@ def _text_rows(pieces: Iterator[str], suffix: str, slots: Collection[str]) -> It
         return json_line_rows(numbered_lines(pieces))
     if form == "table":
         return delimited_rows(numbered_lines(pieces), slots)
+    if form == "treenlg":
+        return treenlg_rows(numbered_lines(pieces))
     return plain_rows(numbered_lines(pieces))
 
 
@@ -88,17 +90,23 @@ def _form(pieces: Iterator[str], suffix: str, slots: Collection[str]) -> str:
         if "\0" in line and not seen:
             raise fault("data-encoding", "this file is UTF-16 or binary, not UTF-8 text", hint=SAVE_AS_UTF8)
         if line.startswith("{") or _JSON_ARRAY.match(line):
-            if suffix in (".jsonl", ".ndjson") and line not in ("[", "{"):
-                return "jsonl"
-            return "json" if suffix == ".json" or line == "{" or line[0] == "[" else "jsonl"
-        if "\t" in line and "[__D" in line and not is_header_line(line, slots):
-            return "plain"
+            return "jsonl" if _is_json_line(line, suffix) else "json"
+        if treenlg_separator(line):
+            return "treenlg"
         if starts_like_mr(line):
             if not is_table:
                 return "plain"
         elif is_header_line(line, slots):
             return "table"
-        seen += bool(line) and not line.startswith("#")
+        seen += not is_blank_or_comment(line)
         if seen >= HEADER_WITHIN:
             break
     return "table" if is_table else {".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl"}.get(suffix, "plain")
+
+
+def _is_json_line(line: str, suffix: str) -> bool:
+    if suffix == ".json" or line in ("[", "{"):
+        return False
+    # A whole array of objects with no `mr` key is one MR of several acts.
+    several_acts = line[1:].lstrip().startswith("{") and line.endswith("]") and '"mr"' not in line.lower()
+    return suffix in (".jsonl", ".ndjson") or line[0] == "{" or several_acts

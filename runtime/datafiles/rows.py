@@ -10,7 +10,7 @@ from ...dsl.diagnostics import Diagnostic, NlgcError, Span, fault
 MAX_LINE = 1_000_000
 SAVE_AS_UTF8 = 'save the file as UTF-8 (in Excel, "CSV UTF-8" or .xlsx)'
 
-_UNDECODED = re.compile("[\0\ud800-\udfff]")
+_UNDECODED = re.compile("[\ud800-\udfff]")
 
 
 class Row(NamedTuple):
@@ -42,8 +42,14 @@ def numbered_lines(pieces: Iterable[str]) -> Iterator[tuple[int, str]]:
         at_start = piece.endswith("\n")
 
 
-def check_text(text: str) -> None:
+def check_text(text: str, line: int = 0) -> None:
     if len(text) > MAX_LINE:
-        raise fault("data-limit", f"this row is longer than {MAX_LINE:,} characters")
+        raise fault("data-limit", f"this row is longer than {MAX_LINE:,} characters", Span(line=line))
+    if "\0" in text:
+        raise fault("data-encoding", "this row holds a NUL character", Span(line=line), f"remove it, or {SAVE_AS_UTF8}")
     if _UNDECODED.search(text):
-        raise fault("data-encoding", "this row is not UTF-8 text", hint=SAVE_AS_UTF8)
+        raise fault("data-encoding", "this row is not UTF-8 text", Span(line=line), SAVE_AS_UTF8)
+
+
+def is_blank_or_comment(line: str) -> bool:
+    return not line.strip() or line.lstrip().startswith(("#", "//"))

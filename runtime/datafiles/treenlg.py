@@ -2,18 +2,20 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ...dsl.diagnostics import fault
-from .rows import Row
-from .tokenized import unspaced
+from .rows import Row, bad_row
+from .tokenized import detokenized
 
-MAX_TOKENS = 5000
+MAX_TOKENS = 2000
 
-_TREE = re.compile(r"\[__D[GS]_")
+TREE = re.compile(r"\[__D[GS]_")
 _NUMBER = "<number>"
 _HIDDEN = re.compile(r"(?<!\[)__ARG_\w+__|<number>|(?<!\S)__[a-z]\w*__\d+_")
 _NUMBERS = re.compile(r"-?\d+(?:\.\d+)?s?|teens")
+_CUT_WORD = re.compile(r"(?:^| )[b-zB-HJ-Z] (?:\[__\w+ +)++(?:[a-z]|__ARG)")
+_SPLIT_ORDINAL = re.compile(r"(\d)((?: \])*+) (st|nd|rd|th)\b")
 _UNSUPPORTED_OPENING = re.compile(r"(?:yes|no) ?[,.!]? (?=\[__)", re.IGNORECASE)
 
 
@@ -35,34 +37,28 @@ class _Act:
         return [span.value for span in self.spans if span.label == label and span.value]
 
 
-def is_treenlg_row(line: str) -> bool:
-    return bool(_TREE.search(line)) and ("\t" in line.strip() or "__sep__" in line)
-
-
-def treenlg_row(number: int, line: str) -> Row:
+def treenlg_row(number: int, cells: list[str]) -> Row:
     """Reads `id, query, MR, reference`, or `id, query __sep__ MR, reference[, MR with real values]`."""
-    cells = [_unquoted(cell.strip()) for cell in line.split("\t")]
-    cells = [part.strip() for cell in cells for part in cell.split("__sep__", 1)]
-    at = next((index for index, cell in enumerate(cells) if _TREE.match(cell)), None)
+    parts = [part.strip() for cell in cells for part in cell.split("__sep__", 1)]
+    at = next((index for index, part in enumerate(parts) if TREE.match(part)), None)
     if at is None:
-        raise fault("data-row", "no cell of this row is an MR", hint="the cells are id, query, MR and reference")
-    mr, reference, real = [*cells[at:], "", ""][:3]
-    if _TREE.match(real) and "__sep__" in line:
+        return bad_row(number, "data-row", "no cell of this row is an MR", "the cells are id, query, MR and reference")
+    mr, reference, real = [*parts[at:], "", ""][:3]
+    if TREE.match(real) and len(parts) > len(cells):
         mr = real
-    query = cells[at - 1] if at else ""
-    extra: dict[str, str | bool] = {"id": cells[0]} if at > 1 else {}
-    text = None
-    if reference and (structured := _restored(_without_opening(reference), mr)):
-        extra["structured"] = structured
-        text = unspaced(" ".join(token for token in structured.split() if token != "]" and token[:3] != "[__"))
-    elif reference:
-        extra["unrestored"] = True
-    return Row(number, mr, query or None, text or None, None, extra)
+    row = Row(number, mr, parts[at - 1] or None if at else None, extra={"id": parts[0]} if at > 1 else {})
+    return with_reference(row, mr, reference) if reference else row
 
 
-def _unquoted(cell: str) -> str:
-    """A spreadsheet quotes cells when it saves; the corpora themselves never do."""
-    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*+"', cell) else cell
+def with_reference(row: Row, mr: str, reference: str) -> Row:
+    """Gives the row the plain text of a structured reference, or marks it `unrestored`."""
+    if max(len(reference.split()), len(mr.split())) > MAX_TOKENS:
+        return bad_row(row.line, "data-limit", f"this row's MR or reference has more than {MAX_TOKENS:,} tokens")
+    structured = _restored(_without_opening(reference), mr)
+    if structured is None:
+        return row._replace(text=None, extra={**row.extra, "unrestored": True})
+    words = " ".join(token for token in structured.split() if token != "]" and not token.startswith("[__"))
+    return row._replace(text=detokenized(words) or None, extra={**row.extra, "structured": structured})
 
 
 def _without_opening(reference: str) -> str:
@@ -73,18 +69,18 @@ def _without_opening(reference: str) -> str:
 
 
 def _restored(reference: str, mr: str) -> str | None:
-    tokens, mr_tokens = reference.split(), mr.split()
-    if max(len(tokens), len(mr_tokens)) > MAX_TOKENS:
-        raise fault("data-limit", f"this row's MR or reference has more than {MAX_TOKENS:,} tokens")
+    tokens = reference.split()
     if _HIDDEN.search(reference):
-        meant = _acts(mr_tokens)
+        if _CUT_WORD.search(reference):  # Its spans were marked a letter off, so values were hidden in part.
+            return None
+        meant = _acts(mr.split())
         for said, source in _paired(_acts(tokens), meant):
             seen: Counter[str] = Counter()
             for span in said.spans:
                 if _HIDDEN.search(span.value) and (value := _value(span.label, seen[span.label], source, meant)):
                     _fill(tokens, span, value)
                 seen[span.label] += 1
-    restored = " ".join(filter(None, tokens))
+    restored = _SPLIT_ORDINAL.sub(r"\1\3\2", " ".join(tokens))
     return None if _HIDDEN.search(restored) else restored
 
 
@@ -153,16 +149,27 @@ def _value(label: str, occurrence: int, source: _Act | None, meant: list[_Act]) 
 
 
 def _fill(tokens: list[str], span: _Span, value: str) -> None:
+    """Leaves hidden what the MR doesn't settle: a wrong count of numbers, or the words for a value like `a_b`."""
     numbers = _NUMBERS.findall(value)
     fits = len(numbers) == span.value.count(_NUMBER)
+    name = span.label.rpartition("/")[2]
     for position in span.positions:
-        if tokens[position] == span.label.rpartition("/")[2]:
-            tokens[position] = _after(tokens[max(0, span.positions[0] - 2)], value)
+        if tokens[position] == name and "_" not in value:
+            before, after = _first_word(reversed(tokens[:position])), _first_word(tokens[position + 1 :])
+            tokens[position] = _spoken(name, value, before, after)
         elif tokens[position] == _NUMBER and fits:
             tokens[position] = numbers.pop(0)
 
 
-def _after(previous: str, value: str) -> str:
-    """The value, less a first word that the reference has just said, as in "between [between 3 and 8]"."""
-    first, _, rest = value.partition(" ")
-    return rest if rest and first.isalpha() and first == previous else value
+def _first_word(tokens: Iterable[str]) -> str:
+    return next((token for token in tokens if token != "]" and not token.startswith("[__")), "")
+
+
+def _spoken(name: str, value: str, before: str, after: str) -> str:
+    """A placeholder hides its whole span, so the words that went with a bare number are put back too."""
+    if value.isdecimal() and name.endswith("_CHANCE__") and not after.startswith(("%", "percent")):
+        return f"{value} percent" if after.startswith("chance") else f"{value} percent chance"
+    if value.isdecimal() and name.endswith("_DAY__") and after not in ("st", "nd", "rd", "th"):
+        return value + ("th" if value[-2:-1] == "1" else {"1": "st", "2": "nd", "3": "rd"}.get(value[-1], "th"))
+    # The reference may say a word of the value outside its span: "between [between 3 and 8]".
+    return value.removeprefix(f"{before} ").removesuffix(f" {after.rstrip('.,')}")

@@ -1,17 +1,18 @@
 """xlsx workbooks, with each cell as its user sees it."""
 
 import datetime
+import functools
 import io
 import itertools
 import re
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import Any, BinaryIO
 
 from ...dsl.diagnostics import NlgcError, Span, fault
-from .columns import HEADER_WITHIN, MAX_COLUMNS, Columns, header_strength, no_header
-from .rows import Row, bad_row
+from .columns import HEADER_WITHIN, MAX_COLUMNS, UNCALCULATED, Columns, header_strength, no_header
+from .rows import Row
 
 MAX_EXPANDED = 500_000_000
 MAX_EXPANSION = 200
@@ -19,20 +20,15 @@ MAX_SHEET_ROWS = 1_048_576
 
 _SMALL = 10_000_000
 _DECORATION = re.compile(r'"[^"]*"|\[[^\]]*\]|[\\_*].')
-_DIGIT_GROUPS = re.compile(r"[0 ()-]*0[ ()-]+0[0 ()-]*")
+_DIGIT_GROUPS = re.compile(r"\(?0++(?:[ ()-]++0++)++")
 
-_SheetRows = Iterator[tuple[int, list[str], list[int]]]
+_SheetRows = Iterator[tuple[int, list[str]]]
 
 
 def workbook_rows(stream: BinaryIO, slots: Collection[str]) -> Iterator[Row]:
     try:
-        with warnings.catch_warnings(action="ignore"):  # openpyxl warns of every feature that it would not save.
-            columns, rows = _table(_open(stream), slots)
-        for number, cells, failed in rows:
-            if broken := [cells[index] for index in failed if columns.is_read(index)]:
-                yield bad_row(number, "data-row", f"a cell shows the error {broken[0]}", "mend its formula")
-            elif not columns.is_filler(cells):
-                yield columns.row(number, cells)
+        columns, rows = _table(_loader(stream), slots)
+        yield from (columns.row(number, cells) for number, cells in rows if not columns.is_filler(cells))
     except NlgcError:
         raise
     except Exception as error:  # A damaged part surfaces as whatever zipfile, the XML parser or openpyxl trips on.
@@ -40,7 +36,7 @@ def workbook_rows(stream: BinaryIO, slots: Collection[str]) -> Iterator[Row]:
         raise fault("data-format", f"this is not a readable .xlsx workbook: {error}", hint=hint) from None
 
 
-def _open(stream: BinaryIO) -> Any:
+def _loader(stream: BinaryIO) -> Callable[[bool], Any]:
     import zipfile
 
     import openpyxl
@@ -52,16 +48,22 @@ def _open(stream: BinaryIO) -> Any:
     if expanded > min(MAX_EXPANDED, max(_SMALL, MAX_EXPANSION * stream.seek(0, io.SEEK_END))):
         message = f"this workbook unpacks to over {MAX_EXPANDED:,} bytes, or {MAX_EXPANSION} times its size"
         raise fault("data-limit", message, hint="save the sheet as CSV UTF-8")
-    return openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+
+    @functools.cache
+    def load(results: bool) -> Any:
+        with warnings.catch_warnings(action="ignore"):  # openpyxl warns of every feature that it would not save.
+            return openpyxl.load_workbook(stream, read_only=True, data_only=results, keep_links=False)
+
+    return load
 
 
-def _table(workbook: Any, slots: Collection[str]) -> tuple[Columns, _SheetRows]:
+def _table(load: Callable[[bool], Any], slots: Collection[str]) -> tuple[Columns, _SheetRows]:
     """The one visible sheet that has a header, and the rows below that."""
     found = []
-    for sheet in workbook.worksheets:
+    for sheet in load(False).worksheets:
         if sheet.sheet_state == "visible":
-            top = itertools.islice(_sheet_rows(sheet), HEADER_WITHIN)
-            ranked = ((header_strength(cells, slots), number, cells, sheet) for number, cells, _ in top)
+            top = itertools.islice(_sheet_rows(load, sheet.title), HEADER_WITHIN)
+            ranked = ((header_strength(cells, slots), number, cells, sheet) for number, cells in top)
             found.append(max(ranked, key=lambda entry: entry[0], default=(0, 0, [], sheet)))
     strongest = max((entry[0] for entry in found), default=0)
     if not strongest:
@@ -70,16 +72,29 @@ def _table(workbook: Any, slots: Collection[str]) -> tuple[Columns, _SheetRows]:
     if others:
         message = f"sheets `{sheet.title}` and `{others[0][3].title}` both hold MRs"
         raise fault("data-ambiguous", message, Span(line=line), "hide all but one, or move the rows onto one sheet")
-    return Columns(header, slots, line), (row for row in _sheet_rows(sheet) if row[0] > line)
+    return Columns(header, slots, line), (row for row in _sheet_rows(load, sheet.title) if row[0] > line)
 
 
-def _sheet_rows(sheet: Any) -> _SheetRows:
-    """Each row that is not empty: its number, its cells, and which of them show an error."""
+def _sheet_rows(load: Callable[[bool], Any], title: str) -> _SheetRows:
+    """Each row that is not empty. openpyxl gives formulas or their results, so a row with one is read both ways."""
+    results = _cells(load, title, results=True)
+    for number, row in _cells(load, title, results=False):
+        formulas = [index for index, cell in enumerate(row) if cell.data_type == "f"]
+        if formulas:
+            row = next(cells for at, cells in results if at == number)
+        shown = [_shown(cell.value, cell.number_format or "") for cell in row]
+        for index in formulas:
+            if row[index].value is None and row[index].data_type == "n":
+                shown[index] = UNCALCULATED
+        if any(shown):
+            yield number, shown
+
+
+def _cells(load: Callable[[bool], Any], title: str, results: bool) -> Iterator[tuple[int, Any]]:
+    sheet = load(results)[title]
     sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
     for number, row in enumerate(itertools.islice(sheet.iter_rows(), MAX_SHEET_ROWS), 1):
-        kept = row[: MAX_COLUMNS + 1]
-        if any(cells := [_shown(cell.value, cell.number_format or "") for cell in kept]):
-            yield number, cells, [index for index, cell in enumerate(kept) if cell.data_type == "e"]
+        yield number, row[: MAX_COLUMNS + 1]
 
 
 def _shown(value: Any, number_format: str) -> str:
