@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,6 +42,11 @@ class Context:
     def capacity(self) -> int:
         return self._states[0].shape[1]
 
+    def twin(self) -> "Context":
+        twin = copy(self)
+        twin._states = [states[:, : len(self.prefix)].clone() for states in self._states]
+        return twin
+
     def place(self, paths: Sequence[Path], reserved: int | None = None) -> Segment:
         """Moves the next pending tokens of `paths`, which are all that live here, to the lowest free slots."""
         chunks = [path.pending[:CHUNK_TOKENS] for path in paths]
@@ -49,6 +55,7 @@ class Context:
         used[: len(self.prefix) if reserved is None else reserved] = True
         for path in paths:
             used[path.slots] = True
+        self._compact(paths, used, count)
         slots = np.flatnonzero(~used)[:count]
         used[slots] = True
         self.fit(int(np.flatnonzero(used)[-1]) + 1)
@@ -75,6 +82,23 @@ class Context:
             for depth, states in enumerate(self._states):
                 self._states[depth] = torch.cat([states[:, : states.shape[1] + change], added], dim=1)
 
+    @torch.inference_mode()
+    def _compact(self, paths: Sequence[Path], used: NDArray[np.bool_], room: int) -> None:
+        """Moves the highest slots into the gaps that finished rows left, so that the buffer can shrink."""
+        needed = int(used.sum()) + room
+        if self.capacity - needed < 2 * _GRAIN:
+            return
+        sources = needed + np.flatnonzero(used[needed:])
+        targets = np.flatnonzero(~used)[: len(sources)]
+        used[sources], used[targets] = False, True
+        moved = np.arange(len(used))
+        moved[sources] = targets
+        for path in paths:
+            path.slots = moved[path.slots]
+        source, target = torch.from_numpy(np.stack([sources, targets])).to(self._network.device)
+        for states in self._states:
+            states.index_copy_(1, target, states.index_select(1, source))
+
 
 class Shelf:
     """Idle contexts, least recently used first. A run takes one off while it writes to it, so runs never collide."""
@@ -83,8 +107,9 @@ class Shelf:
         self._network = network
         self._idle: OrderedDict[tuple[int, ...], Context] = OrderedDict()
 
-    def take(self, prefix: tuple[int, ...]) -> Context:
-        return self._idle.pop(prefix, None) or Context(self._network, prefix)
+    def take(self, prefix: tuple[int, ...], busy: Context | None) -> Context:
+        """An idle context of the prefix, else a twin of a `busy` one, else a new one."""
+        return self._idle.pop(prefix, None) or (busy.twin() if busy else Context(self._network, prefix))
 
     def put(self, context: Context) -> None:
         context.fit(len(context.prefix))

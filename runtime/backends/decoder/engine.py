@@ -14,22 +14,24 @@ from .contexts import Context, Path, Shelf
 from .network import Network
 
 Finished = list[tuple[Request, Completion]]
-Prefix = tuple[int, ...]
 
 
 @dataclass
 class Limits:
     rows: int  # sampled at once
+    tokens: int  # in one step; admission stops there
+    tree_slots: int  # in a context, beyond its prefix. Each row is scored against all of them, masked or not
     slots: int  # tokens whose keys and values are held, for running rows and idle prefixes together
 
     @classmethod
     def fitting(cls, network: Network) -> "Limits":
         if network.device.type != "cuda":
-            return cls(rows=128, slots=20_000)
+            return cls(rows=128, tokens=128, tree_slots=1000, slots=24_000)
         torch.cuda.empty_cache()
         free, _ = torch.cuda.mem_get_info(network.device)
-        # The other half is for activations, logits and growing a buffer.
-        return cls(rows=512, slots=min(200_000, free // 2 // (network.new_states(1).nbytes * len(network.layers))))
+        slot_bytes = network.new_states(1).nbytes * len(network.layers)
+        # The other half is for activations and logits.
+        return cls(rows=512, tokens=2048, tree_slots=8000, slots=min(200_000, free // 2 // slot_bytes))
 
 
 @dataclass(eq=False)
@@ -37,7 +39,7 @@ class Branch:
     """The rows of a request that have drawn the same tokens so far. They share their steps."""
 
     request: Request
-    prefix: Prefix
+    prefix: tuple[int, ...]
     prompt: list[int]
     rows: list[list[float]]  # the random numbers of each
     sample: Sample = field(default_factory=Sample)
@@ -64,112 +66,129 @@ class Engine:
             while batch.fill(pull):
                 yield from batch.drop_cancelled() or batch.step()
         finally:
-            batch.release(keep=set())
+            batch.close()
 
 
 class Batch:
-    """The state of one call of `sample`."""
+    """The state of one call of `sample`. A branch is waiting, then admitted, then running in a context."""
 
     def __init__(self, engine: Engine) -> None:
         self._network, self._codec, self._shelf = engine.network, engine.codec, engine.shelf
         self._limits = replace(engine.limits)
         self._waiting: deque[Branch] = deque()
-        self._running: list[Branch] = []
-        self._contexts: dict[Prefix, Context] = {}
+        self._admitted: list[Branch] = []
+        self._running: dict[Context, list[Branch]] = {}
 
     def fill(self, pull: Callable[[], Request | None]) -> bool:
-        """Admits branches while there is room, and tells whether any is running."""
+        """Admits branches while there is room, and tells whether there is work."""
         while self._has_room():
             if self._waiting:
                 self._waiting[0].rewind()
-                self._running.append(self._waiting.popleft())
+                self._admitted.append(self._waiting.popleft())
             elif request := pull():
-                self._waiting += self._branches(request)
+                self._waiting += self._split(request)
             else:
                 break
-        return bool(self._running)
+        return bool(self._branches())
 
     def drop_cancelled(self) -> Finished:
-        dropped = [branch for branch in self._running if branch.request.cancelled]
-        self._running = [branch for branch in self._running if branch not in dropped]
-        return [ended for branch in dropped for ended in branch.end(branch.sample.ended("dropped"))]
+        finished = []
+        for group in (self._admitted, *self._running.values()):
+            for branch in [branch for branch in group if branch.request.cancelled]:
+                group.remove(branch)
+                finished += branch.end(branch.sample.ended("dropped"))
+        return finished
 
     def step(self) -> Finished:
         try:
-            ready, drawn = self._run()
+            self._seat()
+            tokens = iter(self._run())
         except torch.OutOfMemoryError:
-            if len(self._running) == 1 and self._limits.rows == 1:
+            if self._limits.rows == 1:
                 raise
             self._retreat()
             return []
-        self._running = [branch for branch in self._running if branch.path.pending]
-        tokens = iter(drawn)
-        return [ended for branch in ready for ended in self._fork(branch, tokens)]
+        finished = []
+        for group in self._running.values():
+            for branch in [branch for branch in group if not branch.path.pending]:
+                group.remove(branch)
+                finished += self._fork(branch, tokens, group)
+        return finished
 
-    def release(self, keep: set[Prefix]) -> None:
-        for prefix in [prefix for prefix in self._contexts if prefix not in keep]:
-            self._shelf.put(self._contexts.pop(prefix))
-        self._shelf.shrink(self._limits.slots - sum(context.capacity for context in self._contexts.values()))
+    def close(self) -> None:
+        while self._running:
+            self._shelf.put(self._running.popitem()[0])
+        self._shelf.shrink(self._limits.slots)
 
-    def _branches(self, request: Request) -> Iterator[Branch]:
+    def _branches(self) -> list[Branch]:
+        return [branch for group in (*self._running.values(), self._admitted) for branch in group]
+
+    def _split(self, request: Request) -> Iterator[Branch]:
         prompt, prefix = self._codec.encode(request), self._codec.prefix(request.prompt)
         for first in range(0, request.count, self._limits.rows):
             rows = range(request.count)[first : first + self._limits.rows]
             yield Branch(request, prefix, prompt, [row_draws(request, row) for row in rows])
 
     def _has_room(self) -> bool:
-        if not self._running:
-            return True
-        rows = sum(len(branch.rows) for branch in self._running)
-        if (
-            rows >= self._limits.rows
-            or sum(len(branch.path.pending) for branch in self._running) >= 4 * self._limits.rows
-        ):
-            return False
-        prompts = {branch.request: branch for branch in self._running}.values()
-        prefixes = {branch.prefix for branch in prompts}
-        slots = sum(max(len(p), self._contexts[p].capacity if p in self._contexts else 0) for p in prefixes)
-        slots += sum(len(branch.prompt) - len(branch.prefix) for branch in prompts)
-        slots += sum(
-            len(branch.rows) * (branch.request.max_tokens - len(branch.sample.ids)) for branch in self._running
+        branches = self._branches()
+        held = sum(context.capacity for context in self._running)
+        held += sum(len(branch.prompt) for branch in self._admitted)
+        growth = sum(len(branch.rows) * (branch.request.max_tokens - len(branch.sample.ids)) for branch in branches)
+        return not branches or (
+            sum(len(branch.rows) for branch in branches) < self._limits.rows
+            and sum(len(branch.path.pending) for branch in branches) < self._limits.tokens
+            and held + growth < self._limits.slots
         )
-        return slots < self._limits.slots
 
-    @torch.inference_mode()
-    def _run(self) -> tuple[list[Branch], list[tuple[int, float]]]:
-        """One pass of the network. Gives the branches that reached their end, and a token for each of their rows."""
-        groups: dict[Prefix, list[Branch]] = defaultdict(list)
-        for branch in self._running:
-            groups[branch.prefix].append(branch)
-        for prefix in groups:
-            if prefix not in self._contexts:
-                self._contexts[prefix] = self._shelf.take(prefix)
-        self.release(keep=set(groups))
-        segments = [self._contexts[prefix].place([branch.path for branch in group]) for prefix, group in groups.items()]
+    def _seat(self) -> None:
+        """Gives each admitted branch a context, and shelves the contexts that have none."""
+        while self._admitted:
+            branch = self._admitted[0]
+            same = [context for context in self._running if context.prefix == branch.prefix]
+            roomy = (context for context in same if _tree_slots(self._running[context]) < self._limits.tree_slots)
+            context = next(roomy, None) or self._shelf.take(branch.prefix, busy=next(iter(same), None))
+            self._running.setdefault(context, []).append(self._admitted.pop(0))
+        for context in [context for context, group in self._running.items() if not group]:
+            del self._running[context]
+            self._shelf.put(context)
+        self._shelf.shrink(self._limits.slots - sum(context.capacity for context in self._running))
+
+    def _run(self) -> list[tuple[int, float]]:
+        """One pass of the network. Gives a token for each row of each branch that has nothing left pending."""
+        segments = [context.place([branch.path for branch in group]) for context, group in self._running.items()]
         hidden = self._network.forward(segments)
-        ready = [branch for group in groups.values() for branch in group if not branch.path.pending]
+        ready = [branch for branch in self._branches() if not branch.path.pending]
         if not ready:
-            return [], []
+            return []
         draws = [[row[len(branch.sample.ids)] for row in branch.rows] for branch in ready]
-        return ready, draw(self._network.logits(hidden), [branch.request for branch in ready], draws)
+        return draw(self._network.logits(hidden), [branch.request for branch in ready], draws)
 
-    def _fork(self, branch: Branch, tokens: Iterator[tuple[int, float]]) -> Finished:
+    def _fork(self, branch: Branch, tokens: Iterator[tuple[int, float]], group: list[Branch]) -> Finished:
         rows_by_token = defaultdict(list)
         for row in branch.rows:
             rows_by_token[next(tokens)].append(row)
         finished = []
         for (token, logprob), rows in rows_by_token.items():
+            child = replace(branch, rows=rows, path=Path(branch.path.slots, [token]))
             outcome = branch.sample.extend(token, logprob, branch.request, self._codec)
             if isinstance(outcome, Completion):
-                finished += [(branch.request, outcome)] * len(rows)
+                finished += child.end(outcome)
             else:
-                self._running.append(replace(branch, rows=rows, sample=outcome, path=Path(branch.path.slots, [token])))
+                child.sample = outcome
+                group.append(child)
         return finished
 
     def _retreat(self) -> None:
         """Frees every buffer and halves the batch. Branches keep their tokens, and are encoded again in turn."""
-        self._limits.rows = max(1, min(self._limits.rows, sum(len(branch.rows) for branch in self._running)) // 2)
+        branches = self._branches()
+        self._limits.rows = max(1, min(self._limits.rows, sum(len(branch.rows) for branch in branches)) // 2)
         self._limits.slots //= 2
-        self._waiting.extendleft(reversed(self._running))
-        self._running, self._contexts = [], {}
+        self._waiting.extendleft(reversed(branches))
+        self._admitted, self._running = [], {}
         self._shelf.shrink(0)
+
+
+def _tree_slots(group: list[Branch]) -> int:
+    """About how many slots the branches will come to hold, if each answer takes half of its allowance."""
+    suffixes = {branch.request: len(branch.prompt) - len(branch.prefix) for branch in group}
+    return sum(suffixes.values()) + sum(len(branch.rows) * branch.request.max_tokens // 2 for branch in group)
