@@ -12,7 +12,8 @@ _SPACE_BEFORE = re.compile(r" (?=[,.;:!?%)]+(?: |$)|(?:['’](?:s|re|ve|ll|d|m)|
 _DOUBLED_STOP = re.compile(r"(?<=\w)[.,]\.(?!\.)")
 _SENTENCE_START = re.compile(r"(?:^|(?<=[.!?] ))[a-z]|\bi\b(?![-.]\w)")
 _QUESTION = re.compile(
-    r"(?:^|, )(?:(?:and|so|ok|okay) )?(?:wh(?:at|ere|en)|how|(?:do|did|would|will|can|could|may|shall|should|are|were) "
+    r"(?:^|, )(?:(?:and|so|ok|okay) )?(?:what(?! (?:you|i|we) )|whe(?:re|n) (?:is|are|do|does|would|will)|how"
+    r"|(?:do|did|would|will|can|could|may|shall|should|are|were) "
     r"(?:you|i|we|there)|is (?:there|that|this))\b|^(?:which|is|are|does|do|will|would|for what)\b",
     re.IGNORECASE,
 )

@@ -126,7 +126,8 @@ def _paired(said: list[_Act], meant: list[_Act]) -> list[tuple[_Act, _Act | None
 def _likeness(said: _Act, meant: _Act) -> int:
     score = 0
     for span in said.spans:
-        if span.value and not (values := meant.values(span.label)):
+        values = meant.values(span.label)
+        if span.value and not values:
             score -= 2 if _HIDDEN.search(span.value) else 0
         elif span.value:
             words = _words(_HIDDEN.sub("", span.value))

@@ -26,6 +26,7 @@ def only_row(tmp_path, content, name="rows.tsv"):
         ("mo 's cafe does n't open at 7.30 or at -3", "Mo's cafe doesn't open at 7.30 or at -3."),
         ("it is old and it is door code is 12", "It is old and its door code is 12."),
         ("sorry , would you like a bus", "Sorry, would you like a bus?"),
+        ("it runs until noon , when it rests", "It runs until noon, when it rests."),
         ("Written by a person", "Written by a person"),
     ],
 )
