@@ -1,6 +1,30 @@
-"""Few-shot prompts."""
+"""Few-shot prompts. The styles themselves are data, in `domains/std/prompts.nlg`."""
 
-from typing import NamedTuple
+import re
+from collections import Counter
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..dsl.diagnostics import fault, suggest
+from ..dsl.mr import MR, acts_of, walk
+from .bundle import PromptSettings
+from .patterns import Filler, capitalized, fill, pattern_of
+from .sampler import Sampler
+from .sandbox import render
+from .scope import special_of
+from .shapes import Shape
+from .textualize import data_line, pseudo_reference, textualize
+
+if TYPE_CHECKING:
+    from .domain import Domain
+
+STYLE_VARIABLES = (
+    *("act", "Act", "a_act", "definition", "starter", "request"),
+    *("pseudo", "textualized", "data", "template", "query"),
+)
+MAX_QUERY_CHARACTERS = 2_000
+_FEWEST_SHOTS = 5  # below this, the act's templates stand in for examples
+_MOST_COMPARED = 400
 
 
 class Prompt(NamedTuple):
@@ -14,3 +38,150 @@ class Prompt(NamedTuple):
     @property
     def text(self) -> str:
         return self.prefix + self.suffix
+
+
+class Shot(NamedTuple):
+    mr: MR
+    text: str
+    query: str | None = None
+
+
+class Kind(NamedTuple):
+    """MRs of one kind share their shots."""
+
+    acts: frozenset[str]
+    is_tree: bool
+
+
+def kind_of(mr: MR) -> Kind:
+    acts = acts_of(mr)
+    return Kind(frozenset(act.name for act in acts), len(acts) > 1)
+
+
+class Prompter:
+    def __init__(self, domain: "Domain", settings: PromptSettings) -> None:
+        self.domain, self.settings = domain, settings
+        styles = domain.bundle.styles
+        if settings.style not in styles:
+            raise fault(
+                "unknown-style", f"there is no prompt style `{settings.style}`", hint=suggest(settings.style, styles)
+            )
+        self.style = styles[settings.style]
+        self._turns: dict[Kind, list[tuple[str, str]]] = {}
+
+    def shape_of(self, mr: MR) -> Shape:
+        return self.domain.shapes.of(mr, only_sensitive=self.settings.placeholders == "none")
+
+    def shown(self, shape: Shape) -> Shape:
+        """The shape with the values that the model is given."""
+        return self.domain.shapes.with_stand_ins(shape)
+
+    def prompt(self, shape: Shape, query: str | None = None) -> Prompt:
+        kind, style = kind_of(shape.mr), self.style
+        if kind not in self._turns:
+            if len(self._turns) > 1000:
+                self._turns.clear()
+            self._turns[kind] = [self._turn(shot) for shot in self.shots(kind)]
+        turns, header = self._turns[kind], self._render(style.header, shape.mr, None)
+        request = self._render(style.request, self._visible(shape), self._query(shape, query))
+        answered = "".join(f"{asked}{text}{style.close}{style.separator}" for asked, text in turns)
+        # A tokenizer joins a space to the word after it, so the model must be left to write the space.
+        prompt = Prompt(header + answered, request.rstrip(" "), tuple(filter(None, (style.close, "\n"))))
+        if not self.settings.chat:
+            return prompt
+        messages = [("system", header.strip())] if header else []
+        for asked, text in [*turns, (request, None)]:
+            messages.append(("user", asked.removesuffix(style.close).strip()))
+            messages += [] if text is None else [("assistant", text)]
+        return prompt._replace(stop=("\n",), messages=tuple(messages))
+
+    def as_shown(self, shape: Shape, answer: str) -> str:
+        """A model's answer, with stand-ins for any placeholders that it was given."""
+        if self.settings.placeholders != "names":
+            return answer.strip()
+        names = [(m.start(), m.end(), f"{{{m[0]}}}") for m in re.finditer(r"\w+", answer) if m[0] in shape.bindings]
+        return self.domain.shapes.relexicalize(self.shown(shape), pattern_of(answer, names)).strip()
+
+    def _visible(self, shape: Shape) -> MR:
+        return shape.mr if self.settings.placeholders == "names" else self.shown(shape).lexicalized
+
+    def _query(self, shape: Shape, query: str | None) -> str | None:
+        if not query or not self.settings.query:
+            return None
+        if len(query) > MAX_QUERY_CHARACTERS:
+            raise fault("too-large", f"a query can have at most {MAX_QUERY_CHARACTERS:,} characters")
+        shapes = self.domain.shapes
+        named = self.settings.placeholders == "names"
+        fillers = _names(shape) if named else shapes.fillers(self.shown(shape))
+        return fill(shapes.delexicalize_query(shape, query), fillers, self.domain.language)
+
+    def _turn(self, shot: Shot) -> tuple[str, str]:
+        shape, text, query = self.domain.shapes.of(shot.mr), shot.text, shot.query if self.settings.query else None
+        mr = shape.lexicalized
+        if self.settings.placeholders == "names" and (pattern := self.domain.shapes.delexicalize(shape, text)):
+            mr, text, query = shape.mr, fill(pattern, _names(shape), self.domain.language), self._query(shape, query)
+        return self._render(self.style.request, mr, query), " ".join(text.split())
+
+    def _render(self, template: str, mr: MR, query: str | None) -> str:
+        domain = self.domain
+        acts = [domain.bundle.acts[name] for name in dict.fromkeys(act.name for act in acts_of(mr))]
+        label = domain.language.join([act.name for act in acts])
+        variables = {
+            "act": lambda: label,
+            "Act": lambda: capitalized(label),
+            "a_act": lambda: f"{domain.language.article(label)} {label}",
+            "definition": lambda: " ".join(sorted(act.define for act in acts if act.define)),
+            "starter": lambda: next((act.starter for act in acts if act.starter), capitalized(acts[0].text)),
+            "request": lambda: next((act.request for act in acts if act.request), capitalized(acts[0].text)),
+            "pseudo": lambda: pseudo_reference(domain, mr),
+            "textualized": lambda: textualize(domain, mr),
+            "data": lambda: data_line(domain, mr),
+            "template": lambda: domain.template(mr),
+            "query": lambda: query or "",
+        }
+        # A line break in a value could pass for the start of another example.
+        return render(template, lambda name: " ".join(variables[name]().split()))
+
+    @cached_property
+    def _by_kind(self) -> dict[Kind, list[Shot]]:
+        kinds: dict[Kind, list[Shot]] = {}
+        for example in self.domain.examples:
+            kinds.setdefault(kind_of(example.mr), []).append(example)
+        return kinds
+
+    def shots(self, kind: Kind) -> list[Shot]:
+        """Examples of this kind, then of the nearest kinds, chosen to show as many different slots as possible."""
+        wanted, chosen = self.settings.shots, []
+
+        def distance(other: Kind) -> tuple[int, bool]:
+            return len(other.acts ^ kind.acts), other.is_tree != kind.is_tree
+
+        for other in sorted(self._by_kind, key=distance):
+            if other.acts == kind.acts or (kind.is_tree and other.acts & kind.acts):
+                chosen += _covering(self._by_kind[other][:_MOST_COMPARED], wanted - len(chosen))
+        sampler = Sampler(self.domain)
+        while len(chosen) < min(wanted, _FEWEST_SHOTS):
+            mr = sum((sampler.arbitrary(act) for act in self.domain.bundle.acts if act in kind.acts), ())
+            chosen.append(Shot(mr, self.domain.template(mr)))
+        return chosen[::-1]  # the most telling ones stand nearest to the request
+
+
+def _names(shape: Shape) -> dict[str, Filler]:
+    return {name: Filler(name) for name in shape.bindings}
+
+
+def _covering(examples: list[Shot], wanted: int) -> list[Shot]:
+    features = [
+        {(node.name, node.value if isinstance(node.value, bool) else special_of(node)) for node in walk(example.mr)}
+        for example in examples
+    ]
+    shown: Counter[tuple[str, bool | str]] = Counter()
+    remaining, chosen = list(range(len(examples))), []
+    while remaining and len(chosen) < wanted:
+        best = max(
+            remaining, key=lambda index: sum(0.3 ** shown[feature] for feature in sorted(features[index], key=str))
+        )
+        remaining.remove(best)
+        shown.update(features[best])
+        chosen.append(examples[best])
+    return chosen

@@ -1,0 +1,1 @@
+"""The shipped specs and shared rule files."""

@@ -1,0 +1,1 @@
+"""What writes candidates. `protocol.py` says what the runtime asks of each."""

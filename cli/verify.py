@@ -1,0 +1,64 @@
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ..dsl.diagnostics import NlgcError, fault
+from . import options
+from .output import emit, note, report_row, say, with_progress
+
+if TYPE_CHECKING:
+    from ..compiler.checks import Verdict
+    from ..runtime import Generator
+    from ..runtime.datafiles import Row
+
+
+@click.command("verify")
+@options.spec
+@click.argument("mr", required=False)
+@click.argument("text", required=False)
+@options.input_file
+@options.output_format
+def command(spec: Path, mr: str | None, text: str | None, input_file: Path | None, output_format: str) -> None:
+    """Judge given texts with all the checks that generate applies."""
+    if (text is None) == (input_file is None) or (mr is None) != (text is None):
+        raise click.UsageError("give either an MR and a text, or --input FILE")
+    from ..runtime import load
+    from ..runtime.datafiles import Row, read_rows
+
+    generator = load(spec)
+    for check, reason in generator.judge.skipped.items():
+        note(f"skipped the {check}: {reason}")
+    rows = read_rows(input_file, generator.bundle.slots) if input_file else [Row(1, mr, None, text, None, {})]
+    passed = Counter[bool]()
+    for row in with_progress(rows, "texts"):
+        try:
+            verdict = _judge(generator, row)
+        except NlgcError as error:
+            report_row(error, input_file, row.line, output_format)
+            passed[False] += 1
+            continue
+        passed[verdict.ok] += 1
+        _show(row, verdict, output_format)
+    if input_file and output_format == "text":
+        note(f"{passed[True]} passed, {passed[False]} failed")
+    sys.exit(int(passed[False] > 0))
+
+
+def _judge(generator: "Generator", row: "Row") -> "Verdict":
+    if row.error:
+        raise NlgcError(row.error)
+    if row.mr is None or row.text is None:
+        raise fault("bad-row", "a row needs an MR and a text")
+    return generator.verify(row.mr, row.text)
+
+
+def _show(row: "Row", verdict: "Verdict", output_format: str) -> None:
+    if output_format == "jsonl":
+        emit({"ok": verdict.ok, "problems": [problem._asdict() for problem in verdict.problems], "line": row.line})
+        return
+    say(f"{row.line}: {'pass' if verdict.ok else 'FAIL'}  {row.text}")
+    for problem in verdict.problems:
+        say(f"    {problem.kind}: {problem.message}")

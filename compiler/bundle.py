@@ -1,0 +1,217 @@
+"""The compiled form of a spec: typed data that runs without its source."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+BUNDLE_FORMAT = 1
+SPEC_FORMAT = 1
+
+Policy = Literal["template", "approved", "checked"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+class Condition(Record):
+    name: str
+    negated: bool = False
+    equals: str | None = None
+    like: str | None = None
+
+
+class Say(Record):
+    template: str
+    when: list[list[Condition]] = []  # every clause must hold, and a clause holds if any of its conditions does
+
+
+class EnumValue(Record):
+    phrases: list[str] = []  # the first is the one that nlgc writes
+    cues: list[str] = []
+    allow: list[str] = []
+    says: list[Say] = []
+    negates: list[str] = []
+    silent: bool = False
+    optional_mention: bool = False
+
+
+class Slot(Record):
+    name: str
+    type: Literal["text", "number", "bool", "enum", "nested"] = "text"
+    is_list: bool = False
+    open: bool = False
+    negated: bool = False
+    scheme: Literal["default", "value", "name", "template"] = "default"
+    label: str = ""
+    text_template: str = ""
+    delex: bool = False
+    sensitive: bool = False
+    silent: bool = False
+    optional_mention: bool = False
+    needs_cue: bool = False
+    shared: bool = False
+    ordinal: bool = False
+    loose: bool = False
+    frame: str = ""
+    cues: list[str] = []
+    allow: list[str] = []
+    says: list[Say] = []
+    ask: str = ""
+    yes: list[str] = []
+    no: list[str] = []
+    unit: list[str] = []
+    samples: list[str] = []
+    values: dict[str, EnumValue] = {}
+    classes: dict[str, list[str]] = {}
+    children: dict[str, bool] = {}  # name: whether it is required
+
+
+class Act(Record):
+    name: str
+    text: str = ""
+    define: str = ""
+    starter: str = ""
+    request: str = ""
+    slots: dict[str, bool] | None = None  # name: whether it is required; None takes any slot
+    says: list[Say] = []
+    closing: str = ""
+    join: str = ""
+    cues: list[str] = []
+    allow: list[str] = []
+    act_class: str = ""
+    mood: Literal["question", "statement", "any"] | None = None
+    denies: bool = False
+    merges: bool = False
+    policy: Policy | None = None
+
+
+class Relation(Record):
+    name: str
+    join: str = ""
+    allow: list[str] = []
+
+
+class Example(Record):
+    mr: str
+    text: str
+    query: str | None = None
+
+
+class Case(Record):
+    """One line of a `test` block. `expect` is the exact template answer."""
+
+    test: str
+    mr: str
+    query: str | None = None
+    verdict: Literal["accept", "reject", "expect"]
+    text: str
+
+
+class Style(Record):
+    header: str = ""
+    request: str
+    close: str = ""
+    separator: str = "\n"
+
+
+class PromptSettings(Record):
+    style: str = "textualized"
+    shots: int = Field(10, ge=0, le=200)
+    chat: bool = False
+    query: bool = False
+    placeholders: Literal["samples", "names", "none"] = "samples"
+
+
+class GenerateSettings(Record):
+    model: str = "HuggingFaceTB/SmolLM2-360M-Instruct"
+    candidates: int = Field(30, ge=1, le=1000)
+    wave: int = Field(4, ge=1, le=1000)
+    enough: int = Field(1, ge=1, le=1000)
+    temperature: float = Field(0.7, ge=0, le=5)
+    top_p: float = Field(1.0, gt=0, le=1)
+    max_tokens: int | None = Field(None, ge=1, le=4096)
+    fluency_model: str | None = None
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+class CheckSettings(Record):
+    max_words: int | None = Field(None, ge=1)
+    max_characters: int | None = Field(None, ge=1)
+    act_classifier: str = "light"
+    acceptability: str = "light"
+
+
+class RankStep(Record):
+    """Candidates are compared on the product of `scorers`; those within `tolerance` of the best go on."""
+
+    scorers: list[str]
+    tolerance: float = Field(0, ge=0)
+
+
+class Ranker(Record):
+    name: str
+    steps: list[RankStep]
+
+
+class Words(Record):
+    """The words of a language. `domains/std/en.nlg` explains each list."""
+
+    function: list[str] = []
+    neutral: list[str] = []
+    negators: list[str] = []
+    idioms: list[str] = []
+    dontcare: list[str] = []
+    unknown: list[str] = []
+    articles: list[str] = []
+    determiners: list[str] = []
+    prepositions: list[str] = []
+    auxiliaries: list[str] = []
+    linkers: list[str] = []
+    subjects: list[str] = []
+    conjunctions: list[str] = []
+    alternatives: list[str] = []
+    additives: list[str] = []
+    contrasts: list[str] = []
+    dangling: list[str] = []
+    never: list[str] = []
+    capitalized: list[str] = []
+    true: list[str] = []
+    false: list[str] = []
+    numbers: list[str] = []
+    spellings: list[str] = []
+    clitics: list[str] = []
+    stems: list[str] = []
+    plurals: list[str] = []
+    ordinals: list[str] = []
+    indefinite: list[str] = []
+    vowel_starts: list[str] = []
+    consonant_starts: list[str] = []
+    vowel_letters: list[str] = []
+    vowel_numbers: list[str] = []
+
+
+class Bundle(Record):
+    format: int = BUNDLE_FORMAT
+    domain: str
+    language: str = "en"
+    policy: Policy = "checked"
+    prompt: PromptSettings = Field(default_factory=PromptSettings)
+    generate: GenerateSettings = Field(default_factory=GenerateSettings)
+    check: CheckSettings = Field(default_factory=CheckSettings)
+    ranker: Ranker
+    slots: dict[str, Slot] = {}
+    acts: dict[str, Act] = {}
+    relations: dict[str, Relation] = {}
+    phrases: dict[str, str] = {}
+    styles: dict[str, Style] = {}
+    allow: list[str] = []
+    ban: list[str] = []
+    words: Words = Field(default_factory=Words)
+    examples: list[Example] = []
+    responses: dict[str, str] = {}  # a Rasa response name, and its MR with `$name` for each tracker slot
+    tests: list[Case] = []
+
+    def child(self, parent: Slot | None, name: str) -> Slot:
+        """The rules for slot `name`: `parent.name` if that is declared."""
+        return (parent and self.slots.get(f"{parent.name}.{name}")) or self.slots[name]

@@ -1,0 +1,104 @@
+"""An MR as the list of things that its text must say."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from ...dsl.mr import MR, Node, acts_of
+from ..bundle import Slot
+from ..discourse import entities_of
+from ..language import number_of, pairs
+from ..scope import special_of
+from .lexicon import Lexicon
+
+if TYPE_CHECKING:
+    from ..domain import Domain
+
+
+@dataclass(slots=True, eq=False)
+class Fact:
+    slot: Slot
+    value: str | bool
+    entity: int  # facts of one act, or of one thing that an act compares, share it
+    path: tuple[str, ...]  # the slots that it is nested in
+    frame: str  # a fact with a frame says when, where or of what the entity's other facts hold
+    required: bool
+    # "asked", "dontcare", "unknown" or "empty"; "topic" where a nested slot's own cue must be said
+    special: str = ""
+    # Each phrase, and whether it says the fact only when negated, as "rain" does for `condition_not=rain`.
+    phrases: dict[str, bool] = field(default_factory=dict)
+
+    @property
+    def concrete(self) -> bool:
+        return not self.special
+
+    @property
+    def name(self) -> str:
+        return self.slot.name.rpartition(".")[2]
+
+    @property
+    def identity(self) -> tuple[str, str | bool]:
+        return self.name, self.value
+
+    @property
+    def licences(self) -> tuple[str, ...]:
+        return (*self.path, self.slot.name, f"{self.slot.name} = {self.value}")
+
+    def describe(self) -> str:
+        if self.special or self.slot.sensitive:
+            return f"`{self.name}`"
+        return f"`{self.name}` ({self.value if isinstance(self.value, str) else 'yes' if self.value else 'no'})"
+
+
+class FactReader:
+    def __init__(self, domain: "Domain", lexicon: Lexicon) -> None:
+        self.domain, self.bundle, self.lexicon = domain, domain.bundle, lexicon
+        self._number_words = pairs(self.bundle.words.numbers)
+        self._listed: dict[tuple[str, str | bool], dict[str, bool]] = {}
+
+    def facts(self, mr: MR) -> list[Fact]:
+        entities = [slots for act in acts_of(mr) for slots in entities_of(self.bundle, act)]
+        return [fact for entity, slots in enumerate(entities) for node in slots for fact in self._of(node, entity, ())]
+
+    def _of(self, node: Node, entity: int, parents: tuple[Slot, ...]) -> Iterator[Fact]:
+        slot = self.bundle.child(parents[-1] if parents else None, node.name)
+        if slot.silent:
+            return
+        frame = next((owner.frame for owner in (slot, *parents) if owner.frame), "")
+        required = not any(owner.optional_mention for owner in (slot, *parents))
+        path = tuple(parent.name for parent in parents)
+        if special := special_of(node) or ("topic" if node.children and slot.cues and slot.needs_cue else ""):
+            topics = [slot.label, *slot.yes, *slot.unit, *(cue for cue in slot.cues if not self.lexicon.is_weak(cue))]
+            yield Fact(slot, special, entity, path, "", required, special, self._keys(topics, special == "empty"))
+        elif not node.children:
+            for value in node.value if isinstance(node.value, tuple) else [node.value]:
+                listed = slot.values.get(value) if isinstance(value, str) else None
+                if value is not None and not (listed and listed.silent):
+                    needed = required and not (listed and listed.optional_mention)
+                    yield Fact(slot, value, entity, path, frame, needed, "", self._phrases(slot, value))
+        for child in node.children:
+            yield from self._of(child, entity, (*parents, slot))
+
+    def _keys(self, phrases: list[str], negated: bool) -> dict[str, bool]:
+        return dict.fromkeys(map(self.lexicon.tokenizer.key, phrases), negated)
+
+    def _phrases(self, slot: Slot, value: str | bool) -> dict[str, bool]:
+        if isinstance(value, bool) or value in slot.values:
+            if (slot.name, value) not in self._listed:
+                self._listed[slot.name, value] = self._listed_phrases(slot, value)
+            return self._listed[slot.name, value]
+        if slot.type == "number":
+            spelled = [self._number_words[value]] if value in self._number_words and not slot.ordinal else []
+            return self._keys([value, *spelled, *(slot.no if not number_of(value) else [])], slot.negated)
+        key = self.lexicon.tokenizer.key(value)
+        unpunctuated = " ".join(word for word in key.split() if word not in ",:.-–()")
+        return dict.fromkeys(filter(None, [key, unpunctuated]), slot.negated)
+
+    def _listed_phrases(self, slot: Slot, value: str | bool) -> dict[str, bool]:
+        if isinstance(value, bool):
+            return self._keys(slot.yes, not value) | self._keys(self.lexicon.plain(slot.no, slot.yes), value)
+        listed = slot.values[value]
+        opposites = [
+            phrase for other in listed.negates if other in slot.values for phrase in slot.values[other].phrases
+        ]
+        return self._keys(opposites, not slot.negated) | self._keys([*listed.phrases, *listed.cues], slot.negated)

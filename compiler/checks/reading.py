@@ -1,0 +1,105 @@
+"""One text, read against one MR: which facts it says, and what is wrong with how it says them."""
+
+from collections.abc import Iterator
+
+from .cues import Cues
+from .facts import Fact
+from .frames import Frames
+from .lexicon import Lexicon
+from .negation import has_operator, mark_scopes
+from .problems import Kind, Problem
+from .scanner import Item, Scanner
+
+
+class Reading:
+    def __init__(self, text: str, facts: list[Fact], scanner: Scanner, denials: int) -> None:
+        self.text, self.facts, self.scanner = text, facts, scanner
+        self.lexicon: Lexicon = scanner.lexicon
+        self.tokens = self.lexicon.tokenizer.tokens(text)
+        self.items = scanner.scan(text, self.tokens)
+        self.mentions = [item for item in self.items if item.hits]
+        self.idle_negators, self.missing_denials = mark_scopes(self.items, self.lexicon, denials)
+        self.cues = Cues(self.items, self.lexicon, facts)
+        self.objections: dict[Item, list[tuple[Fact, Kind, str]]] = {mention: [] for mention in self.mentions}
+        for mention in self.mentions:
+            for fact, negated in mention.hits:
+                if objection := self._polarity(mention, fact, negated):
+                    self.objections[mention].append((fact, "polarity", objection))
+                elif objection := self.cues.objection(mention, fact):
+                    self.objections[mention].append((fact, "binding", objection))
+                else:
+                    mention.facts.append(fact)
+        if facts and facts[-1].entity != facts[0].entity:
+            self._bind_frames()
+        self.said = self._said()
+
+    def _polarity(self, mention: Item, fact: Fact, negated: bool) -> str | None:
+        if fact.special in ("dontcare", "unknown"):
+            reached = has_operator(self.items, mention, fact.special, self.lexicon)
+            return (
+                None if reached else f"is not said to be {'of no matter' if fact.special == 'dontcare' else 'unknown'}"
+            )
+        if fact.special == "asked":
+            return None
+        if mention.scope == "unsure":
+            return "may or may not be negated"
+        if negated != (mention.scope == "not"):
+            return "is said the wrong way round"
+        return None
+
+    def _bind_frames(self) -> None:
+        frames = Frames(self.items, self.facts)
+        for mention in self.mentions:
+            for fact in list(mention.facts):
+                if objection := frames.objection(mention, fact):
+                    mention.facts.remove(fact)
+                    self.objections[mention].insert(0, (fact, "binding", objection))
+
+    def _said(self) -> set[Fact]:
+        """The facts with a mention. Two slots that hold the same name or number need one each."""
+        said: set[Fact] = set()
+        for mention in sorted(self.mentions, key=lambda mention: len(mention.facts)):
+            literal = [f for f in mention.facts if f.concrete and f.slot.type in ("text", "number") and not f.path]
+            if len({fact.name for fact in literal}) > 1:
+                name = next((fact.name for fact in literal if fact not in said), literal[0].name)
+                mention.facts = [fact for fact in mention.facts if fact not in literal or fact.name == name]
+            said.update(mention.facts)
+        return said
+
+    @property
+    def unsaid(self) -> list[Fact]:
+        """The required facts that no mention says. A value that several acts share is listed once."""
+        missing = {
+            (fact.identity, None if fact.frame else fact.entity): fact for fact in self.facts if fact not in self.said
+        }
+        return [fact for fact in missing.values() if fact.required]
+
+    def slot_problems(self, strangers: list[Item]) -> Iterator[Problem]:
+        """Takes from `strangers`, the items that nothing supports, those that are a wrong value for a missing fact."""
+        wrong = [mention for mention in self.mentions if not mention.facts]
+        for fact in self.unsaid:
+            objections = [(m, kind, why) for m in self.mentions for of, kind, why in self.objections[m] if of is fact]
+            objections = [objection for objection in objections if not objection[0].facts] or objections
+            changed = next((item for item in strangers if _is_value_of(item, fact)), None)
+            if objections and not objections[0][0].facts:
+                mention, kind, why = objections[0]
+                wrong = [other for other in wrong if other is not mention]
+                yield Problem(kind, f"{fact.describe()} {why}", mention.span, fact.name)
+            elif changed:
+                strangers.remove(changed)
+                yield Problem("value", f"{fact.describe()} became `{self.written(changed)}`", changed.span, fact.name)
+            else:
+                yield Problem("omission", f"{fact.describe()} is not said", (len(self.text), len(self.text)), fact.name)
+        for mention in wrong:
+            fact, _, why = self.objections[mention][0]
+            if fact.concrete or mention.entry.values:  # a slot's name alone claims nothing
+                yield Problem("contradiction", f"{fact.describe()} {why} here", mention.span, fact.name)
+
+    def written(self, item: Item) -> str:
+        return self.text[item.start : item.end]
+
+
+def _is_value_of(item: Item, fact: Fact) -> bool:
+    if fact.slot.type == "number":
+        return item.key[-1].isdigit()
+    return any(slot == fact.slot.name for slot, _ in item.entry.values)

@@ -1,0 +1,63 @@
+"""What a spec's examples and templates show to be fair to say, beyond the facts themselves."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from .reading import Reading
+from .scanner import Item
+
+PUNCTUATION = frozenset([*",.!?;:()\"“”'‘’-–—/", "..."])
+
+
+@dataclass(slots=True)
+class Usage:
+    words: set[str] = field(default_factory=set)
+    pairs: set[tuple[str, str]] = field(default_factory=set)
+    neighbours: set[tuple[str, str]] = field(default_factory=set)  # (slot, "by _")
+    repeats: set[str] = field(default_factory=set)  # slots, and runs of words, that stand twice in a text
+    questions: set[bool] = field(default_factory=set)
+
+    def learn(self, reading: Reading) -> None:
+        wrong = {fact.slot.name for fact in reading.unsaid}
+        for item in strangers_of(reading):
+            # An example that gets a value wrong must not teach that the wrong value, or any number, is harmless.
+            if not item.key[-1].isdigit() and wrong.isdisjoint(slot for slot, _ in item.entry.values):
+                self.words.add(item.key)
+        self.words.update(negation_key(reading, negator) for negator in reading.idle_negators)
+        self.pairs.update(pairwise(item.key for item in reading.items))
+        self.repeats.update(name for name, _ in repeats_of(reading))
+        self.questions.add(is_question(reading))
+        for mention in reading.mentions:
+            self.neighbours.update((f.name, near) for f in mention.facts for near in reading.cues.neighbours(mention))
+
+
+def strangers_of(reading: Reading) -> list[Item]:
+    """The items that neither the MR nor the spec's declarations support."""
+    return [item for item in reading.items if not item.licensed and item.key not in PUNCTUATION]
+
+
+def negation_key(reading: Reading, negator: Item) -> str:
+    return " ".join(item.key for item in reading.items[negator.index : negator.index + 2])
+
+
+def is_question(reading: Reading) -> bool:
+    return any(item.key == "?" and not item.hits for item in reading.items)
+
+
+def repeats_of(reading: Reading) -> list[tuple[str, Item]]:
+    """Each value that is said more often than the MR holds it, and each run of words that stands twice."""
+    repeats, counts = [], Counter[str]()
+    for mention in reading.mentions:
+        counts[mention.key] += 1
+        if counts[mention.key] > len(mention.hits) and mention.hits[0][0].concrete:
+            repeats.append((mention.hits[0][0].name, mention))
+    words, seen = [item for item in reading.items if item.key not in PUNCTUATION], set()
+    for index, item in enumerate(words):
+        run = " ".join([word.key for word in words[max(0, index - 4) : index + 1]])
+        if run in seen or (
+            index and item.key == words[index - 1].key and not item.hits and item.chunk == words[index - 1].chunk
+        ):
+            repeats.append((run, item))
+        seen.add(run)
+    return repeats

@@ -1,0 +1,232 @@
+"""Turns the statements of slots, acts, relations and settings into the bundle's records."""
+
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from ..dsl.diagnostics import Diagnostic, Span, suggest
+from ..dsl.mr import canonical_name
+from ..dsl.syntax import Statement
+from .bundle import Act, Condition, EnumValue, RankStep, Record, Relation, Say, Slot
+
+R = TypeVar("R", bound=Record)
+Place = tuple[str | int, ...]
+
+_TYPES = ("text", "number", "bool", "enum")
+_SLOT_KEYWORDS = [
+    *("text", "cue", "allow", "say", "ask", "yes", "no", "unit", "sample", "frame", "class", "delex", "sensitive"),
+    *("silent", "optional_mention", "needs_cue", "shared", "ordinal", "loose"),
+]
+_LISTS = {"cue": "cues", "allow": "allow", "yes": "yes", "no": "no", "unit": "unit", "sample": "samples"}
+_ONLY_FOR = {"yes": ["bool"], "no": ["bool", "number"], "unit": ["number"], "ordinal": ["number"], "class": ["enum"]}
+
+
+class Notes:
+    """What compiling leaves besides the bundle: its diagnostics, and where each thing was declared."""
+
+    def __init__(self) -> None:
+        self.diagnostics: list[Diagnostic] = []
+        self.places: dict[Place, Span] = {}
+        # Every template and every condition, with the slot or act that it belongs to.
+        self.templates: list[tuple[Place, str, Span]] = []
+        self.conditions: list[tuple[Place, Condition, Span]] = []
+
+    def error(self, code: str, message: str, span: Span, hint: str = "") -> None:
+        self.diagnostics.append(Diagnostic(code, message, span, hint))
+
+    def declare(self, place: Place, span: Span) -> bool:
+        if (first := self.places.setdefault(place, span)) is not span:
+            what = " ".join([str(place[0]), *(f"`{part}`" for part in place[1:][-1:])])
+            self.error("duplicate", f"{what} is declared twice", span, f"first at {first.file}:{first.line}")
+        return first is span
+
+    def template(self, owner: Place, statement: Statement) -> str:
+        atom = statement.arguments[-1]
+        self.templates.append((owner, atom.text, atom.span))
+        return atom.text
+
+    def choice(self, statement: Statement, options: tuple[str, ...]) -> Any:
+        if (word := statement.texts[0]) not in options:
+            self.error("bad-setting", f"`{word}` is not a {statement.keyword}", statement.span, suggest(word, options))
+            return options[-1]
+        return word
+
+
+def name_of(statement: Statement) -> str:
+    return canonical_name(statement.texts[0])
+
+
+def new_slot(statement: Statement, known: dict[str, Slot], notes: Notes) -> Slot:
+    name = name_of(statement)
+    label = name.rpartition(".")[2].replace("_", " ")
+    typed = next((part for part in statement.body if part.rule == "type"), None)
+    if typed is None:
+        return Slot(name=name, label=label, type="nested" if any(p.rule == "entry" for p in statement.body) else "text")
+    word = name_of(typed) if typed.texts else "text"
+    if typed.has("not") or typed.has("like"):
+        if word not in known:
+            notes.error("unknown-slot", f"no slot `{word}` is declared above", typed.span, suggest(word, known))
+            return Slot(name=name, label=label)
+        if typed.has("like"):
+            return known[word].model_copy(deep=True, update={"name": name, "label": label})
+        slot = known[word].model_copy(deep=True, update={"name": name, "negated": True, "says": []})
+        for value in slot.values.values():
+            value.says = []
+        return slot
+    if word not in _TYPES:
+        notes.error("unknown-type", f"`{word}` is not a type", typed.span, suggest(word, [*_TYPES, "list"]))
+        word = "enum" if any(part.rule == "entry" for part in statement.body) else "text"
+    kind: Any = word
+    return Slot(name=name, label=label, type=kind, is_list=typed.has("list"), open=typed.has("open"))
+
+
+def fill_slot(slot: Slot, statement: Statement, notes: Notes) -> None:
+    owner = ("slot", slot.name)
+    slot.says = _says(owner, statement, notes) + slot.says
+    for part in statement.body:
+        if part.rule not in ("entry", "type") and slot.type not in (needed := _ONLY_FOR.get(part.keyword, [slot.type])):
+            notes.error("misplaced", f"`{part.keyword}` is for {' or '.join(needed)} slots", part.atoms[0].span)
+        elif part.rule in _LISTS:
+            getattr(slot, _LISTS[part.rule]).extend(part.texts)
+        elif part.rule == "flag":
+            setattr(slot, part.keyword, True)
+        elif part.rule == "text":
+            scheme: Any = part.atoms[1].text
+            slot.scheme = scheme
+            slot.label = part.texts[0] if scheme == "name" else slot.label
+            slot.text_template = notes.template(owner, part) if scheme == "template" else ""
+        elif part.rule == "ask":
+            slot.ask = notes.template(owner, part)
+        elif part.rule == "frame":
+            slot.frame = name_of(part)
+        elif part.rule == "class":
+            slot.classes.setdefault(name_of(part), []).extend(part.texts[1:])
+        elif part.rule == "negates":
+            notes.error("misplaced", "`negates` belongs in the block of a value", part.atoms[0].span)
+        elif part.rule == "entry":
+            _entry(slot, part, notes)
+    slot.delex |= slot.sensitive
+    for member in [member for members in slot.classes.values() for member in members]:
+        slot.values.setdefault(member, EnumValue(phrases=[member]))
+    if slot.type == "bool" and not slot.yes:
+        slot.yes = [slot.label]
+
+
+def _entry(slot: Slot, entry: Statement, notes: Notes) -> None:
+    key, *phrases = entry.texts
+    if slot.type == "nested" and not phrases and not entry.body:
+        slot.children[canonical_name(key)] = not entry.has("?")
+        notes.places["child", slot.name, canonical_name(key)] = entry.span
+    elif slot.type != "enum":
+        hint = suggest(key, _SLOT_KEYWORDS)
+        hint = hint if hint.startswith("did") else "only an `enum` lists values"
+        notes.error("unknown-keyword", f"a {slot.type} slot has no `{key}`", entry.span, hint)
+    elif notes.declare(("value", slot.name, key), entry.span):
+        value = slot.values[key] = EnumValue(phrases=phrases, says=_says(("slot", slot.name), entry, notes))
+        for part in entry.body:
+            if part.rule in ("cue", "allow", "negates"):
+                getattr(value, _LISTS.get(part.rule, part.rule)).extend(part.texts)
+            elif part.rule == "flag" and part.keyword in ("silent", "optional_mention"):
+                setattr(value, part.keyword, True)
+            elif part.rule != "say":
+                notes.error("misplaced", f"`{part.keyword}` can't stand in the block of a value", part.atoms[0].span)
+        if not phrases and not value.cues:
+            value.phrases = [key.replace("_", " ")]
+
+
+def _says(owner: Place, statement: Statement, notes: Notes) -> list[Say]:
+    says = []
+    for say in statement.body:
+        if say.rule == "say":
+            clauses = say.body[0].body if say.body else ()
+            when = [[_condition(owner, condition, notes) for condition in clause.body] for clause in clauses]
+            says.append(Say(template=notes.template(owner, say), when=when))
+    return says
+
+
+def _condition(owner: Place, statement: Statement, notes: Notes) -> Condition:
+    operand = statement.texts[-1]
+    condition = Condition(
+        name=name_of(statement),
+        negated=statement.has("not"),
+        equals=operand if statement.has("=") else None,
+        like=operand if statement.has("like") else None,
+    )
+    notes.conditions.append((owner, condition, statement.span))
+    return condition
+
+
+def fill_act(act: Act, statement: Statement, notes: Notes) -> None:
+    act.says = _says(("act", act.name), statement, notes) + act.says
+    for part in statement.body:
+        if part.rule == "act_text":
+            setattr(act, part.keyword, part.texts[0])
+        elif part.rule in _LISTS:
+            getattr(act, _LISTS[part.rule]).extend(part.texts)
+        elif part.rule == "flag":
+            setattr(act, part.keyword, True)
+        elif part.rule == "policy":
+            act.policy = policy_of(part, notes)
+        elif part.rule == "slots":
+            act.slots = (act.slots or {}) | _slot_list(act, part, notes)
+        elif part.keyword == "class":
+            act.act_class = name_of(part)
+        elif part.keyword == "mood":
+            act.mood = notes.choice(part, ("question", "statement", "any"))
+
+
+def _slot_list(act: Act, statement: Statement, notes: Notes) -> dict[str, bool]:
+    slots = {}
+    for atom, following in zip(statement.atoms, [*statement.atoms[1:], None], strict=True):
+        if atom.kind == "name":
+            slots[canonical_name(atom.text)] = following is None or following.text != "?"
+            notes.places["takes", act.name, canonical_name(atom.text)] = atom.span
+    return slots
+
+
+def policy_of(statement: Statement, notes: Notes) -> Any:
+    return notes.choice(statement, ("template", "approved", "checked"))
+
+
+def new_relation(statement: Statement) -> Relation:
+    relation = Relation(name=name_of(statement))
+    for part in statement.body:
+        if part.rule == "join":
+            relation.join = part.texts[0]
+        else:
+            relation.allow += part.texts
+    return relation
+
+
+def rank_steps(statement: Statement) -> list[RankStep]:
+    return [
+        RankStep(
+            scorers=[atom.text.lower() for atom in step.arguments if atom.kind == "name"],
+            tolerance=abs(float(step.texts[-1])) if step.has("within") else 0,
+        )
+        for step in statement.body
+    ]
+
+
+def settings(model: type[R], current: dict[str, Any], statement: Statement, notes: Notes) -> R | None:
+    """`current` with the block's settings laid over it. Lists grow; other values are replaced."""
+    block, values, spans = statement.keyword, dict(current), {}
+    for setting in statement.body:
+        name, *given = setting.texts
+        if name not in model.model_fields:
+            hint = suggest(name, model.model_fields)
+            notes.error("unknown-setting", f"`{block}` has no setting `{name}`", setting.span, hint)
+            continue
+        if name in spans and not isinstance(values[name], list):
+            notes.error("duplicate", f"`{name}` is set twice", setting.span)
+        spans[name] = notes.places["setting", block, name] = setting.arguments[1].span
+        is_list = isinstance(values.get(name), list)
+        values[name] = values[name] + given if is_list else given[0] if len(given) == 1 else given
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        for problem in error.errors():
+            name = str(problem["loc"][0])
+            message = f"`{name}` in `{block}`: {problem['msg'][0].lower()}{problem['msg'][1:]}"
+            notes.error("bad-setting", message, spans.get(name, statement.span))
+        return None

@@ -1,0 +1,96 @@
+"""Agreement and list joining, from a language's rule file and from Babel."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from ..dsl.diagnostics import fault
+from .bundle import Words
+
+if TYPE_CHECKING:
+    from babel import Locale
+
+_FIRST_WORD = re.compile(r"\W*?(-?\d[\d,]*|[^\W\d_]+)(\d?)")
+
+
+def pairs(rules: list[str]) -> dict[str, str]:
+    """Reads rules of the form `left = right`."""
+    return {left.strip(): right.strip() for left, _, right in (rule.partition("=") for rule in rules)}
+
+
+def replace_suffix(word: str, rules: dict[str, str]) -> str:
+    """Applies the rule with the longest suffix of `word`."""
+    for cut in range(len(word) + 1):
+        if word[cut:] in rules:
+            return word[:cut] + rules[word[cut:]]
+    return word
+
+
+@lru_cache
+def _locale(code: str) -> "Locale":
+    from babel import Locale, UnknownLocaleError
+
+    try:
+        return Locale.parse(code)
+    except (UnknownLocaleError, ValueError):
+        raise fault("unknown-language", f"Babel has no data for language `{code}`") from None
+
+
+def number_of(text: str) -> Decimal:
+    return Decimal(text.replace(",", "").replace("−", "-"))
+
+
+class Language:
+    def __init__(self, code: str, words: Words) -> None:
+        self.code, self.words = code, words
+        self.ordinal_suffixes = pairs(words.ordinals)
+        self._plurals = pairs(words.plurals)
+        self._starts = dict.fromkeys(words.vowel_starts, True) | dict.fromkeys(words.consonant_starts, False)
+        self.plural_category = lru_cache(maxsize=4096)(self._plural_category)
+
+    def _plural_category(self, number: str) -> str:
+        return _locale(self.code).plural_form(number_of(number[-24:].lstrip(".,")))
+
+    def plural(self, noun: str) -> str:
+        return replace_suffix(noun, self._plurals)
+
+    def counted(self, number: str, noun: str) -> str:
+        """The form of `noun` that follows `number`."""
+        return noun if self.plural_category(number) == "one" else self.plural(noun)
+
+    def ordinal(self, number: str) -> str:
+        return number + self.ordinal_suffixes.get(
+            _locale(self.code).ordinal_form(number_of(number[-24:].lstrip(".,"))), ""
+        )
+
+    def join(self, items: Sequence[str], alternatives: bool = False) -> str:
+        if len(items) < 2:
+            return "".join(items)
+        from babel.lists import format_list
+
+        return format_list(list(items), "or" if alternatives else "standard", _locale(self.code))
+
+    def article(self, following: str) -> str:
+        """The indefinite article before `following`."""
+        return self.words.indefinite[-1 if self._starts_with_vowel(following) else 0]
+
+    def _starts_with_vowel(self, text: str) -> bool:
+        if not (match := _FIRST_WORD.match(unicodedata.normalize("NFD", text[:40]))):
+            return False
+        word = match[1]
+        if word[-1].isdigit() or word[-1] == ",":
+            digits = word.replace(",", "")
+            spoken = digits[: len(digits) % 3 or 3]  # "18,500" begins with "eighteen"
+            return any(
+                spoken == rule or (rule[-1] == "*" and spoken.startswith(rule[:-1]))
+                for rule in self.words.vowel_numbers
+            )
+        lowered = word.lower()
+        if len(word) == 1 or (word.isupper() and len(word) <= 4 and lowered not in self._starts):
+            return lowered[0] in self.words.vowel_letters
+        return next(
+            (self._starts[lowered[:cut]] for cut in range(len(word), 0, -1) if lowered[:cut] in self._starts), False
+        )

@@ -1,0 +1,86 @@
+"""Seeded MRs drawn from a spec."""
+
+from random import Random
+from typing import TYPE_CHECKING
+
+from ..dsl.mr import MR, Node, Special, Value
+from .bundle import Slot
+from .language import number_of
+
+if TYPE_CHECKING:
+    from .domain import Domain
+
+_MAX_NESTING = 4
+
+
+class Sampler:
+    """Every MR that it returns is valid."""
+
+    def __init__(self, domain: "Domain", seed: int = 0) -> None:
+        self.domain, self.bundle = domain, domain.bundle
+        self.random = Random(seed)
+
+    def plausible(self) -> MR:
+        """Like real traffic: the structure of an example, with other values."""
+        if not self.domain.examples:
+            return self.arbitrary()
+        return self.varied(self.random.choice(self.domain.examples).mr)
+
+    def varied(self, mr: MR) -> MR:
+        """`mr` with other values. Equal values stay equal, and those that decide the sentence's form stay."""
+        drawn: dict[tuple[str, Value], Value] = {}
+
+        def vary(node: Node, parent: Slot | None) -> Node:
+            slot = self.bundle.child(parent, node.name) if node.kind == "slot" else None
+            if slot is None or node.children:
+                return node._replace(children=tuple(vary(child, slot) for child in node.children))
+            if (slot.name, node.value) not in drawn:
+                others = [self._like(slot, node.value) for _ in range(5)]
+                drawn[slot.name, node.value] = next((v for v in others if v not in drawn.values()), others[0])
+            return node._replace(value=drawn[slot.name, node.value])
+
+        return tuple(vary(node, None) for node in mr)
+
+    def _like(self, slot: Slot, value: Value) -> Value:
+        listed = slot.values.get(value) if isinstance(value, str) else None
+        if isinstance(value, Special) or slot.silent or (listed and listed.cues):
+            return value
+        for members in slot.classes.values():
+            if value in members:
+                return self.random.choice(members)
+        return value if slot.classes and slot.frame else self.value(slot)
+
+    def arbitrary(self, act: str | None = None) -> MR:
+        """One act with any slots that it may take, for finding the combinations that an author overlooked."""
+        name = act or self.random.choice(list(self.bundle.acts))
+        takes = self.bundle.acts[name].slots
+        takes = {slot: False for slot in self.bundle.slots if "." not in slot} if takes is None else takes
+        return (Node(name, None, self._slots(takes, None, 0), "act"),)
+
+    def _slots(self, takes: dict[str, bool], parent: Slot | None, depth: int) -> MR:
+        optional = [name for name, required in takes.items() if not required]
+        fewest = 0 if len(optional) < len(takes) or not optional else 1
+        chosen = self.random.sample(optional, self.random.randint(fewest, min(len(optional), 4)))
+        return tuple(self._slot(name, parent, depth) for name, required in takes.items() if required or name in chosen)
+
+    def _slot(self, name: str, parent: Slot | None, depth: int) -> Node:
+        slot = self.bundle.child(parent, name)
+        if slot.type != "nested":
+            return Node(name, self.value(slot))
+        if depth >= _MAX_NESTING:
+            return Node(name, Special.UNKNOWN)
+        return Node(name, None, self._slots(slot.children, slot, depth + 1))
+
+    def value(self, slot: Slot) -> Value:
+        if slot.type == "bool":
+            return self.random.random() < 0.5
+        if slot.is_list:
+            return tuple(dict.fromkeys(self._item(slot) for _ in range(self.random.randint(1, 3))))
+        return self._item(slot)
+
+    def _item(self, slot: Slot) -> str:
+        known = list(dict.fromkeys([*slot.samples, *slot.values, *self.domain.shapes.seen_values.get(slot.name, ())]))
+        if slot.type == "number" and not any("." in value for value in known):
+            numbers = [int(number_of(value)) for value in known] or [1, 99]
+            return str(self.random.randint(min(numbers), max(numbers)))
+        return self.random.choice(known) if known else f"{slot.label.title()} {self.random.choice('BCDFGKMPRT')}"

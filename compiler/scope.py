@@ -1,0 +1,304 @@
+"""What a template sees: the slots of one act, or the parts of one nested slot, and which of them have been spoken."""
+
+import re
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+from functools import total_ordering
+from typing import TYPE_CHECKING, Any
+
+from ..dsl.mr import MR, Node, Placeholder, Special
+from .bundle import Condition, Say, Slot
+from .language import number_of
+from .patterns import Filler, escape
+from .sandbox import render, variables_of
+
+if TYPE_CHECKING:
+    from .domain import Domain
+
+TEMPLATE_VARIABLES = ("value", "label", "unit", "said", "rest", "asked", "unknown", "starter", "list", "either")
+
+_OPEN, _CLOSE = "\ue000", "\ue001"
+_MARK = re.compile(f"{_OPEN}(\\d+){_CLOSE}")
+_SPECIAL_PHRASES = {Special.ASKED: "asked", Special.DONTCARE: "dontcare", Special.UNKNOWN: "unknown"}
+
+
+def special_of(node: Node) -> str:
+    """Why a slot has no value to speak, or nothing if it has one."""
+    if isinstance(node.value, Special):
+        return _SPECIAL_PHRASES[node.value]
+    return "empty" if node.value == () else ""
+
+
+class Draft:
+    """One text being written. It holds marks in place of values, which no template or tidying can change."""
+
+    def __init__(self, domain: "Domain") -> None:
+        self.domain = domain
+        self.fillers: dict[str, Filler] = {}
+
+    def mark(self, slot: Slot, value: str) -> str:
+        name = str(len(self.fillers))
+        self.fillers[name] = self.domain.values.filler(slot, value)
+        return f"{_OPEN}{name}{_CLOSE}"
+
+    def pattern(self, text: str) -> str:
+        return _MARK.sub(lambda mark: f"{{{mark[1]}}}" if mark[1] in self.fillers else "", escape(text))
+
+
+class Scope:
+    def __init__(self, draft: Draft, nodes: MR, context: dict[str, Any], parent: Slot | None = None) -> None:
+        self.draft, self.context, self.parent = draft, context, parent
+        self.bundle, self.language = draft.domain.bundle, draft.domain.language
+        self.nodes: dict[str, list[Node]] = {}
+        for node in draft.domain.in_declared_order(nodes, parent):
+            self.nodes.setdefault(node.name, []).append(node)
+        self.spoken = {name for name in self.nodes if self._is_silent(name)}
+        self._speaking: set[str] = set()
+
+    def slot(self, name: str) -> Slot:
+        return self.bundle.child(self.parent, name)
+
+    def _is_silent(self, name: str) -> bool:
+        slot = self.slot(name)
+        return slot.silent or all(n.value in slot.values and slot.values[str(n.value)].silent for n in self.nodes[name])
+
+    def has(self, name: str) -> bool:
+        return any(not special_of(node) for node in self.nodes.get(name, ()))
+
+    def unspoken(self) -> list[str]:
+        return [name for name in self.nodes if name not in self.spoken]
+
+    def join(self, items: Sequence[Any], alternatives: bool | None = None) -> str:
+        texts = [text for item in items if (text := str(item).strip())]
+        return self.language.join(
+            texts, self.context.get("alternatives", False) if alternatives is None else alternatives
+        )
+
+    def holds(self, say: Say, node: Node | None = None) -> bool:
+        return all(any(self._holds(condition, node) for condition in clause) for clause in say.when)
+
+    def _holds(self, condition: Condition, node: Node | None) -> bool:
+        name, _, part = condition.name.partition(".")
+        if name in ("act", "relation"):
+            values = self.context.get(name, ())
+        else:
+            nodes = (
+                [node] if name == "value" and node else [n for n in (node.children if node else ()) if n.name == name]
+            )
+            nodes = nodes or self.nodes.get(name, [])
+            nodes = [child for n in nodes for child in n.children if child.name == part] if part else nodes
+            tested = condition.equals is not None or condition.like is not None
+            values = [text for n in nodes if tested or not special_of(n) for text in self._comparable(n)]
+        if condition.equals is not None:
+            values = [value for value in values if value.casefold() == condition.equals.casefold()]
+        elif condition.like is not None:
+            values = [value for value in values if fnmatchcase(value.casefold(), condition.like.casefold())]
+        return bool(values) != condition.negated
+
+    @staticmethod
+    def _comparable(node: Node) -> Sequence[str]:
+        if isinstance(node.value, bool):
+            return ["yes", "true"] if node.value else ["no", "false"]
+        return node.value if isinstance(node.value, tuple) else [node.value or ""]
+
+    def render(self, template: str, **local: Any) -> str:
+        def lookup(name: str) -> Any:
+            if name in local:
+                return local[name]
+            if name in self.nodes:
+                return Variable(self, name)
+            if name in self.bundle.phrases:
+                return Lazy(lambda: self.render(self.bundle.phrases[name], **local).strip(), self)
+            if name in ("list", "either"):
+                return lambda *items: self.join(items, name == "either")
+            return Variable(self, name)
+
+        return render(template, lookup)
+
+    def phrase(self, name: str) -> str:
+        """What the slot's `say` makes of it."""
+        if name in self._speaking:
+            return self.value(name)
+        self.spoken.add(name)
+        self._speaking.add(name)
+        text = self.join([self.say(node) for node in self.nodes[name]])
+        self._speaking.remove(name)
+        return text
+
+    def value(self, name: str) -> str:
+        self.spoken.add(name)
+        return self.join([self.bare(node) for node in self.nodes[name]])
+
+    def label(self, name: str) -> str:
+        self.spoken.add(name)
+        return self.render_slot("{{ label }}", self.nodes[name][0])
+
+    def own_template(self, node: Node) -> str | None:
+        slot = self.slot(node.name)
+        listed = slot.values.get(node.value) if isinstance(node.value, str) else None
+        for say in [*(listed.says if listed else ()), *slot.says]:
+            names_value = any(condition.name == "value" for clause in say.when for condition in clause)
+            # A phrase that was written for a value must not be said of its absence.
+            unsuited = special_of(node) or (node.value is False and "value" not in variables_of(say.template))
+            named = any(c.name == "value" and c.equals and not c.negated for clause in say.when for c in clause)
+            if (not unsuited or (named if special_of(node) else names_value)) and self.holds(say, node):
+                return say.template
+        return None
+
+    def say(self, node: Node) -> str:
+        template = self.own_template(node)
+        return self.render_slot(self._default_template(node) if template is None else template, node)
+
+    def _default_template(self, node: Node) -> str:
+        slot = self.slot(node.name)
+        if special := special_of(node):
+            return self.bundle.phrases[f"{special}_slot"]
+        if slot.negated:
+            return self.bundle.phrases["negated_slot"]
+        if slot.unit:
+            return self.bundle.phrases["counted_slot"]
+        if self.parent or slot.type in ("bool", "nested") or slot.scheme == "value":
+            return "{{ value }}"
+        return self.bundle.phrases["named_slot"]
+
+    def render_slot(self, template: str, node: Node) -> str:
+        slot = self.slot(node.name)
+        if node.children:
+            parts = Scope(self.draft, node.children, self.context, slot)
+            whole = Lazy(lambda: " ".join([parts.phrase(name) for name in parts.unspoken()]))
+            outer = {name: Variable(self, name) for name in self.nodes if name not in slot.children}
+            text = parts.render(
+                template, **outer, value=whole, label=slot.label, said=Lazy(lambda: self._said(node, parts))
+            )
+            return f"{text} {whole}".strip()
+        unit = Lazy(lambda: self.language.counted(_count_of(node), slot.unit[0]) if slot.unit else "")
+        label = slot.yes[0] if slot.type == "bool" and slot.scheme != "name" else slot.label
+        said = Lazy(lambda: self.say(node) if template == slot.text_template else "")
+        return self.render(template, value=Value(self, node), label=label, unit=unit, said=said).strip()
+
+    def _said(self, node: Node, parts: "Scope") -> str:
+        parts.spoken.update(parts.nodes)
+        return self.say(node)
+
+    def bare(self, node: Node, joined: Callable[[list[str]], str] | None = None) -> str:
+        slot = self.slot(node.name)
+        if node.children or special_of(node):
+            return self.say(node) if node.children else self.render_slot(self._default_template(node), node)
+        if isinstance(node.value, bool):
+            denial = self.bundle.phrases["negated_slot"]
+            return slot.yes[0] if node.value else slot.no[0] if slot.no else self.render(denial, value=slot.yes[0])
+        items = node.value if isinstance(node.value, tuple) else (node.value or "",)
+        return (joined or self.language.join)([self.draft.mark(slot, item) for item in items])
+
+
+def _count_of(node: Node) -> str:
+    if type(node.value) is Placeholder:
+        return "1" if node.value.endswith(":one") else "2"
+    return node.value if isinstance(node.value, str) and not special_of(node) else "2"
+
+
+class Lazy:
+    """Text that is written only if the template prints it, so that testing it speaks nothing."""
+
+    def __init__(self, write: Callable[[], str], scope: Scope | None = None) -> None:
+        self._write, self._scope = write, scope
+
+    def __str__(self) -> str:
+        return self._write()
+
+    def __bool__(self) -> bool:
+        if self._scope is None:
+            return True
+        spoken = set(self._scope.spoken)
+        text, self._scope.spoken = self._write(), spoken
+        return bool(text)
+
+
+@total_ordering
+class Value:
+    """`value` in a slot's template."""
+
+    _exposed = True
+
+    def __init__(self, scope: Scope, node: Node) -> None:
+        self._scope, self._node = scope, node
+
+    def __str__(self) -> str:
+        return self._scope.bare(self._node)
+
+    def __bool__(self) -> bool:
+        return self._node.value is not False
+
+    @property
+    def words(self) -> str:
+        """A list's items as modifiers: in the order in which the enum lists them, with only spaces between."""
+        node, order = self._node, list(self._scope.slot(self._node.name).values)
+        if isinstance(node.value, tuple):
+            node = node._replace(
+                value=tuple(sorted(node.value, key=lambda item: order.index(item) if item in order else -1))
+            )
+        return self._scope.bare(node, " ".join)
+
+    @property
+    def either(self) -> str:
+        return self._scope.bare(self._node, lambda items: self._scope.join(items, True))
+
+    def __eq__(self, other: object) -> bool:
+        return self._operand(other) == other
+
+    def __lt__(self, other: Any) -> bool:
+        return self._operand(other) < other
+
+    def _operand(self, other: object) -> Any:
+        is_number = self._scope.slot(self._node.name).type == "number" and not isinstance(other, str)
+        return number_of(_count_of(self._node)) if is_number else self._node.value
+
+
+class Variable:
+    """A slot by name. It prints as its phrase, or as nothing when the MR gives it no value."""
+
+    _exposed = True
+
+    def __init__(self, scope: Scope, name: str) -> None:
+        self._scope, self._name = scope, name
+
+    def __bool__(self) -> bool:
+        return self._scope.has(self._name)
+
+    def __str__(self) -> str:
+        return self._scope.phrase(self._name) if self else ""
+
+    @property
+    def value(self) -> Lazy | str:
+        return Lazy(lambda: self._scope.value(self._name)) if self else ""
+
+    @property
+    def label(self) -> Lazy | str:
+        """The slot's name in words, for a template that says the value in its own way."""
+        return Lazy(lambda: self._scope.label(self._name)) if self else ""
+
+    @property
+    def yes(self) -> bool:
+        return self == True  # noqa: E712
+
+    @property
+    def no(self) -> bool:
+        return self == False  # noqa: E712
+
+    def _values(self) -> list[Value]:
+        return [Value(self._scope, node) for node in self._scope.nodes.get(self._name, ()) if not special_of(node)]
+
+    def __eq__(self, other: object) -> bool:
+        return any(value == other for value in self._values())
+
+    def __lt__(self, other: Any) -> bool:
+        return any(value < other for value in self._values())
+
+    def __gt__(self, other: Any) -> bool:
+        return any(value > other for value in self._values())
+
+    def __le__(self, other: Any) -> bool:
+        return self < other or self == other
+
+    def __ge__(self, other: Any) -> bool:
+        return self > other or self == other

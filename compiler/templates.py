@@ -1,0 +1,175 @@
+"""The template answer: composed from the spec's rules, for every valid MR, with no slot left out."""
+
+import re
+from typing import TYPE_CHECKING, Any
+
+from ..dsl.mr import MR, Node
+from .bundle import Act
+from .discourse import entities_of, merged, said_once
+from .patterns import capitalized, fill
+from .scope import Draft, Lazy, Scope, special_of
+
+if TYPE_CHECKING:
+    from .domain import Domain
+
+_REST, _NOTHING = "\ue002", "\ue003"
+_TIDY = [
+    (re.compile(r"\s+"), " "),
+    (re.compile(r" (?=[,.;:!?](?:\W|$))"), ""),
+    (re.compile(r"[,;]+(?=[,.;!?])"), ""),
+    (re.compile(r"(^|[.!?] )[ ,;]+"), r"\1"),
+]
+_SENTENCE_START = re.compile(r"(?:^|[.!?] )\w")
+_WORD_PAIR = re.compile(r"(?<![\w'’-])([^\W\d_]+) (?=(\w+))")
+
+
+def template_answer(domain: "Domain", mr: MR) -> str:
+    draft = Draft(domain)
+    mr = said_once(domain.bundle, merged(domain.bundle, mr))
+    text = _sequence(domain, [_clause(draft, node, ()) for node in mr])
+    text = _SENTENCE_START.sub(lambda start: start[0][:-1] + start[0][-1].upper(), text.removesuffix(","))
+    if text[-1:] not in ".!?":
+        text += "."
+    return fill(draft.pattern(_with_articles(domain, text)), draft.fillers, domain.language)
+
+
+def tidy(text: str) -> str:
+    """Closes the gaps that absent slots leave."""
+    for mistake, mended in _TIDY:
+        text = mistake.sub(mended, text)
+    return text.strip()
+
+
+def _with_articles(domain: "Domain", text: str) -> str:
+    def agree(pair: re.Match[str]) -> str:
+        starts = pair.start() == 0 or text[pair.start() - 2] in ".!?"
+        if (pair[1].lower() if starts else pair[1]) not in domain.bundle.words.indefinite:
+            return pair[0]
+        article = domain.language.article(pair[2])
+        return f"{capitalized(article) if starts else article} "
+
+    return _WORD_PAIR.sub(agree, text)
+
+
+def _continued(domain: "Domain", text: str) -> str:
+    """`text` as it reads in the middle of a sentence."""
+    word = re.match(r"[^\W\d_]*", text)
+    first = word[0] if word else ""
+    return text if first in domain.bundle.words.capitalized or not first.istitle() else text[0].lower() + text[1:]
+
+
+def _sequence(domain: "Domain", texts: list[str]) -> str:
+    """Sentences in a row. One that ends in a comma, such as "No,", runs on into the next."""
+    parts: list[str] = []
+    for text in filter(None, texts):
+        parts.append(_continued(domain, text) if parts and parts[-1].endswith(",") else text)
+    return " ".join(parts)
+
+
+def _clause(draft: Draft, node: Node, relations: tuple[str, ...]) -> str:
+    domain = draft.domain
+    if node.kind == "act":
+        return _act(draft, node, relations)
+    connective = domain.bundle.relations[node.name].join
+    additive = connective in domain.bundle.words.additives
+    # "A, and B" reads well; a longer chain, or one with other connectives inside it, reads better as sentences.
+    apart = not connective or (additive and (len(node.children) != 2 or any(c.kind != "act" for c in node.children)))
+    apart |= any(child.name == node.name for child in node.children)
+    inner = () if apart else (*relations, node.name)
+    texts = [
+        text for at, child in enumerate(node.children) if (text := _clause(draft, child, inner if at else relations))
+    ]
+    if apart or not texts:
+        return _sequence(domain, texts)
+    joined = texts[0]
+    for text in texts[1:]:
+        if joined.endswith(("?", "!")) or text.endswith("?") or (additive and joined.endswith(",")):
+            joined = _sequence(domain, [joined, text])
+        else:
+            joined = f"{joined.rstrip('.,')}, {connective} {_continued(domain, text)}"
+    return joined
+
+
+def _act(draft: Draft, node: Node, relations: tuple[str, ...]) -> str:
+    bundle = draft.domain.bundle
+    act = bundle.acts[node.name]
+    context = {"act": [act.name], "relation": relations, "alternatives": act.join in bundle.words.alternatives}
+    sentences = [text for slots in entities_of(bundle, node) for text in _entity(draft, act, slots, context)]
+    return _sequence(draft.domain, [_ended(tidy(text)) for text in [*sentences, act.closing]])
+
+
+def _ended(text: str) -> str:
+    return text if text[-1:] in ".!?,:" else text + "."
+
+
+def _entity(draft: Draft, act: Act, slots: MR, context: dict[str, Any]) -> list[str]:
+    needed = {name for name, required in (act.slots or {}).items() if required}
+    if not any(node.name in needed and special_of(node) for node in slots):
+        for say in act.says:
+            scope = Scope(draft, slots, context)
+            if scope.holds(say) and (text := _render(scope, say.template, act)) is not None:
+                return [text, *_leftovers(scope, act, "more")]
+    scope = Scope(draft, slots, context)
+    return _leftovers(scope, act, "only") or [scope.render(scope.bundle.phrases["bare_act"], label=act.text)]
+
+
+def _render(scope: Scope, template: str, act: Act) -> str | None:
+    """None if the template prints `rest`, `asked` or `unknown` and there is nothing to put there."""
+    lists = {"rest": Lazy(lambda: _REST), "asked": Lazy(lambda: _labels(scope, "asked"))}
+    lists["unknown"] = Lazy(lambda: _labels(scope, "unknown"))
+    text = scope.render(template, starter=act.starter, **lists)
+    if _REST in text:
+        text = text.replace(
+            _REST,
+            _phrases(scope, [n for n in scope.unspoken() if _kind(scope, n) in ("", "dontcare", "empty")]) or _NOTHING,
+        )
+    return None if _NOTHING in text else text
+
+
+def _kind(scope: Scope, name: str) -> str:
+    return "" if scope.has(name) else special_of(scope.nodes[name][0])
+
+
+def _labels(scope: Scope, kind: str) -> str:
+    names = [name for name in scope.unspoken() if _kind(scope, name) == kind]
+    return scope.join([scope.label(name) for name in names]) or _NOTHING
+
+
+def _phrases(scope: Scope, names: list[str]) -> str:
+    """The slots as one list, less those that another's phrase takes in."""
+    phrases: dict[str, str] = {}
+    for name in names:
+        if name not in scope.spoken:
+            scope.spoken -= phrases.keys()
+            phrase = scope.phrase(name)
+            taken_in = scope.spoken & phrases.keys()
+            scope.spoken |= phrases.keys()
+            phrases = {other: text for other, text in phrases.items() if other not in taken_in} | {name: phrase}
+    return scope.join(list(phrases.values()))
+
+
+def _leftovers(scope: Scope, act: Act, place: str) -> list[str]:
+    """Sentences for the slots that the act's template did not speak."""
+    phrases, stated, listed, apart = scope.bundle.phrases, [], [], []
+    for name in scope.unspoken():
+        slot, node, kind = scope.slot(name), scope.nodes[name][0], _kind(scope, name)
+        if kind == "asked" and slot.ask:
+            apart.append(scope.render_slot(slot.ask, node))
+        elif kind:
+            apart.append(scope.render_slot(phrases[f"{kind}_sentence"], node))
+        elif slot.type in ("bool", "nested") or slot.negated or scope.own_template(node) is not None:
+            listed.append(name)
+        else:
+            stated.append(name)
+    rest = _phrases(scope, listed)
+    facts = [
+        scope.render_slot(phrases["stated_slot"], node)
+        for name in stated
+        if name not in scope.spoken
+        for node in scope.nodes[name]
+    ]
+    sentences = [
+        scope.join(facts, False),
+        rest and scope.render(phrases[f"{place}_slots"], rest=rest, starter=act.starter),
+    ]
+    return [sentence for sentence in [*sentences, *apart] if sentence]

@@ -1,0 +1,99 @@
+"""An MR as text for a model: Heidari et al.'s textualization, and Ramirez et al.'s pseudo-reference and data line."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ..dsl.mr import MR, Node, Placeholder
+from .discourse import said_once
+from .patterns import fill
+from .scope import Draft, Scope, special_of
+from .templates import tidy
+
+if TYPE_CHECKING:
+    from .domain import Domain
+
+_SCHEMES = {"value": "{{ value }}", "name": "{{ label }} {{ value }}", "default": "{{ label }} {{ value }}"}
+
+
+def textualize(domain: "Domain", mr: MR) -> str:
+    """`inform low temperature 20, next weekend. inform sun, on Saturday but inform rain, on Sunday.`"""
+    draft = Draft(domain)
+    text = " ".join([f"{_clause(draft, node)}." for node in said_once(domain.bundle, mr)])
+    fillers = {name: filler._replace(capitalizes=False) for name, filler in draft.fillers.items()}
+    return fill(draft.pattern(tidy(text)), fillers, domain.language)
+
+
+def _clause(draft: Draft, node: Node) -> str:
+    bundle = draft.domain.bundle
+    if node.kind == "relation":
+        connective = bundle.relations[node.name].join or node.name
+        return f" {connective} ".join([_clause(draft, child) for child in node.children])
+    scope = Scope(draft, node.children, {"act": [node.name]})
+    return f"{bundle.acts[node.name].text} {', '.join(_slots(scope, node.children))}".strip()
+
+
+def _slots(scope: Scope, nodes: MR) -> list[str]:
+    silent = set(scope.spoken)
+    texts = [(node.name, _slot(scope, node)) for node in nodes if node.name not in silent]
+    return [text for name, text in texts if text and name not in scope.spoken]  # one slot's text may take in another
+
+
+def _slot(scope: Scope, node: Node) -> str:
+    slot = scope.slot(node.name)
+    if special_of(node) or (slot.type == "bool" and slot.scheme != "template"):
+        return scope.bare(node)
+    if slot.scheme == "template":
+        return scope.render_slot(slot.text_template, node)
+    if node.children:
+        parts = " ".join(_slots(Scope(scope.draft, node.children, scope.context, slot), node.children))
+        return parts if slot.scheme == "value" else f"{slot.label} {parts}"
+    text = scope.render_slot(_SCHEMES[slot.scheme], node)
+    return scope.render(scope.bundle.phrases["negated_slot"], value=text) if slot.negated else text
+
+
+def pseudo_reference(domain: "Domain", mr: MR) -> str:
+    """The values alone: `Call of Duty excellent M for Mature no multiplayer`."""
+    scope = Scope(Draft(domain), (), {})
+    return " ".join(_values(scope, said_once(domain.bundle, mr)))
+
+
+def _values(scope: Scope, nodes: MR) -> Iterator[str]:
+    for node in nodes:
+        slot = scope.slot(node.name) if node.kind == "slot" else None
+        if slot and slot.silent:
+            continue
+        if slot is None or node.children:
+            yield from _values(Scope(scope.draft, (), {}, slot), node.children)
+        elif special_of(node) or isinstance(node.value, bool):
+            yield scope.render_slot("{{ label }}", node) if special_of(node) == "asked" else scope.bare(node)
+        else:
+            for item in _items(node):
+                listed = slot.values.get(item)
+                if listed:
+                    item = re.sub(r"[()]", "", item).replace("_", " ") if listed.phrases else listed.cues[0]
+                if not (listed and listed.silent):
+                    yield scope.render(scope.bundle.phrases["negated_slot"], value=item) if slot.negated else item
+
+
+def _items(node: Node) -> list[str]:
+    if isinstance(node.value, bool):
+        return ["yes" if node.value else "no"]
+    items = node.value if isinstance(node.value, tuple) else (node.value or "",)
+    return [item.name if type(item) is Placeholder else str(item) for item in items]
+
+
+def data_line(domain: "Domain", mr: MR) -> str:
+    """The usual input of a sequence-to-sequence model: `suggest = yes | name = Worms | available_on_steam = yes`."""
+
+    def pairs(nodes: MR, path: str) -> Iterator[str]:
+        for node in nodes:
+            if node.kind != "slot":
+                yield f"{node.name} = yes"
+            elif not path and domain.bundle.slots[node.name].silent:
+                continue
+            elif not node.children:
+                yield f"{path}{node.name} = {', '.join(_items(node))}"
+            yield from pairs(node.children, f"{path}{node.name}." if node.kind == "slot" else "")
+
+    return " | ".join(pairs(mr, ""))

@@ -1,0 +1,1 @@
+"""Scores for ranking, and the learned checks."""

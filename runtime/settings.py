@@ -1,0 +1,30 @@
+"""Settings given at load time, laid over a spec's own."""
+
+from typing import Any
+
+from pydantic import ValidationError
+
+from ..compiler.bundle import Bundle
+from ..dsl.diagnostics import fault, suggest
+
+_BLOCKS = ("prompt", "generate", "check")
+
+
+def configured(bundle: Bundle, rank: str | None = None, **settings: Any) -> Bundle:
+    """A copy of `bundle` with these settings. One that is None is left as the spec has it."""
+    settings = {name: value for name, value in settings.items() if value is not None}
+    blocks = {name: block for block in _BLOCKS for name in type(getattr(bundle, block)).model_fields}
+    update: dict[str, Any] = {}
+    for name, value in settings.items():
+        if name not in blocks:
+            raise fault("unknown-setting", f"there is no setting `{name}`", hint=suggest(name, [*blocks, "rank"]))
+        current = update.get(blocks[name], getattr(bundle, blocks[name]))
+        try:
+            update[blocks[name]] = current.model_validate({**dict(current), name: value})
+        except ValidationError as error:
+            raise fault("bad-setting", f"`{name}`: {error.errors()[0]['msg']}") from None
+    if rank is not None:
+        from ..compiler.compile import parse_ranker
+
+        update["ranker"] = parse_ranker(rank)
+    return bundle.model_copy(update=update) if update else bundle
