@@ -1,0 +1,1 @@
+"""Runs a generator over a file of MRs, saves what it did, and measures it."""

@@ -1,0 +1,77 @@
+"""Takes the values of `sensitive` slots out of a record, and puts the spec's stand-ins in their place."""
+
+import re
+from dataclasses import replace
+
+from ..compiler.checks import Problem
+from ..compiler.domain import Domain
+from ..compiler.patterns import fill
+from ..compiler.shapes import map_values
+from ..dsl.mr import MR, Node, write_mr
+from ..runtime.answers import Candidate
+from .records import Record
+
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+
+
+def has_sensitive(domain: Domain, mr: MR) -> bool:
+    sensitive = {name.rpartition(".")[2] for name, slot in domain.bundle.slots.items() if slot.sensitive}
+    return any(node.name in sensitive or has_sensitive(domain, node.children) for node in mr) if sensitive else False
+
+
+class Redactor:
+    def __init__(self, domain: Domain, mr: MR) -> None:
+        self.domain = domain
+        self.real = domain.shapes.of(mr, ordered=False, only_sensitive=True)
+        self.safe = domain.shapes.with_stand_ins(self.real)
+        self._swaps = {bound.value: self.safe.bindings[name].value for name, bound in self.real.bindings.items()}
+        self.mr = tuple(self._without_secrets(node, hidden=False) for node in mr)
+        self._public_numbers = set(_NUMBER.findall(f"{write_mr(self.mr)} {domain.template(self.mr)}"))
+
+    def _without_secrets(self, node: Node, hidden: bool, parent: str = "") -> Node:
+        slots = self.domain.bundle.slots
+        slot = slots.get(f"{parent}.{node.name}") or slots.get(node.name) if node.kind == "slot" else None
+        hidden = hidden or bool(slot and slot.sensitive)
+        if node.children:
+            name = slot.name if slot else ""
+            return node._replace(children=tuple(self._without_secrets(child, hidden, name) for child in node.children))
+        # A silent slot has no placeholder, and so no stand-in.
+        blank = next(iter([*slot.samples, *slot.values]), "0") if slot else "0"
+        return map_values((node,), lambda value: self._swaps.get(value, blank))[0] if hidden else node
+
+    def text(self, text: str) -> str:
+        """A number that the MR does not explain may be a sensitive value in another form, so it goes too."""
+        shapes = self.domain.shapes
+        text = shapes.relexicalize(self.safe, shapes.delexicalize_partly(self.real, text)[0])
+        left = self.real._replace(
+            bindings={n: b for n, b in self.real.bindings.items() if b.value not in self._swaps.values()}
+        )
+        text = fill(shapes.delexicalize_query(left, text), shapes.fillers(self.safe), self.domain.language)
+        return _NUMBER.sub(lambda number: number[0] if number[0] in self._public_numbers else "#", text)
+
+    def candidate(self, candidate: Candidate) -> Candidate:
+        """Problems quote the text and point into it, so they are found again."""
+        text = self.text(candidate.text)
+        verdict = self.domain.checker.check(self.mr, text)
+        if verdict.ok and not candidate.verdict.ok:
+            kind = candidate.verdict.problems[0].kind
+            verdict = verdict._replace(problems=[Problem(kind, "refused with its real values", (0, len(text)))])
+        pattern = self.domain.shapes.delexicalize_partly(self.domain.shapes.of(self.mr), text)[0]
+        return Candidate(text, pattern, verdict, candidate.scores)
+
+
+def redacted(domain: Domain, record: Record) -> Record:
+    """A query is the user's own words, which can hold a value in any form: it is left out."""
+    if not any(slot.sensitive for slot in domain.bundle.slots.values()):
+        return record
+    if not has_sensitive(domain, mr := domain.read(record.mr)):
+        return record
+    redactor = Redactor(domain, mr)
+    return replace(
+        record,
+        mr=write_mr(redactor.mr),
+        query=None,
+        text=redactor.text(record.text),
+        references=[redactor.text(reference) for reference in record.references],
+        candidates=[redactor.candidate(candidate) for candidate in record.candidates],
+    )
