@@ -10,6 +10,7 @@ from torch import Tensor
 from .protocol import Request
 
 _BLOCK = 256
+_CPU_ROWS = 8  # more would outgrow the cache, and spend most of their time on page faults
 
 
 def row_draws(request: Request, row: int) -> list[float]:
@@ -19,6 +20,9 @@ def row_draws(request: Request, row: int) -> list[float]:
 
 def draw(logits: Tensor, requests: Sequence[Request], draws: Sequence[Sequence[float]]) -> list[tuple[int, float]]:
     """Inverts distribution `i` at each of `draws[i]`. Gives the tokens in order, with logprobs at temperature 1."""
+    if logits.is_cpu and len(logits) > _CPU_ROWS:
+        parts = [slice(first, first + _CPU_ROWS) for first in range(0, len(logits), _CPU_ROWS)]
+        return [token for part in parts for token in draw(logits[part], requests[part], draws[part])]
     device = logits.device
     owners = torch.tensor([index for index, numbers in enumerate(draws) for _ in numbers], device=device)
     points = torch.tensor([number for numbers in draws for number in numbers], device=device)

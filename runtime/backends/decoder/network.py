@@ -145,9 +145,11 @@ class Network:
             self._product(mlp.down_proj),
         )
 
-    def _product(self, *parts: Any, order: Tensor | slice = slice(None)) -> Product:
+    def _product(self, *parts: Any, order: Tensor | None = None) -> Product:
         def fused(tensors: list[Tensor]) -> Tensor:
-            return torch.cat(tensors)[order].to(self.device, torch.float32 if self._int8 else self.dtype)
+            whole = torch.cat(tensors) if len(tensors) > 1 else tensors[0]
+            whole = whole if order is None else whole.index_select(0, order.to(whole.device))
+            return whole.cpu() if self._int8 else whole.to(self.device, self.dtype)
 
         bias = None if parts[0].bias is None else fused([part.bias for part in parts])
         return (Int8Product if self._int8 else float_product)(fused([part.weight for part in parts]), bias)

@@ -13,6 +13,7 @@ from ...devices import cpu_has
 Product = Callable[[Tensor], Tensor]
 
 _ROTATION_SIZE = 64
+_ROUNDED_ROWS = 256  # of a weight at once, which keeps their float copies in the cache
 _TYPICAL_ROWS = 32  # oneDNN chooses a weight layout for this many
 
 
@@ -39,24 +40,27 @@ class Int8Product:
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         self._bias = bias
-        self._rotation = _hadamard(gcd(weight.shape[1], _ROTATION_SIZE))
-        turned, peaks = self._turn(weight)
-        self._scales = peaks[:, 0] / 127
-        rounded = turned.div_(self._scales[:, None]).round_().to(torch.int8)
+        self._block = gcd(weight.shape[1], _ROTATION_SIZE)
+        self._rotate = float_product(_hadamard(self._block), None)
+        rounded, self._scales = torch.empty(weight.shape, dtype=torch.int8), torch.empty(len(weight))
+        for first in range(0, len(weight), _ROUNDED_ROWS):
+            rows = slice(first, first + _ROUNDED_ROWS)
+            turned, peaks = self._turn(weight[rows])
+            rounded[rows], self._scales[rows] = turned.mul_(127 / peaks).round_(), peaks[:, 0] / 127
         self._packed = torch.ops.onednn.qlinear_prepack(rounded, [_TYPICAL_ROWS, weight.shape[1]])
         self._zeros = torch.zeros(len(weight), dtype=torch.long)
         self._offset = torch.tensor(128.5)  # oneDNN is fast only on unsigned inputs; the half makes truncation round
 
     def __call__(self, x: Tensor) -> Tensor:
         turned, peaks = self._turn(x)
-        rounded = torch.addcdiv(self._offset, turned, peaks, value=127, out=turned).to(torch.uint8)
+        rounded = torch.add(self._offset, turned.div_(peaks), alpha=127, out=turned).to(torch.uint8)
         y = torch.ops.onednn.qlinear_pointwise.default(
             rounded, 1 / 127, 128, self._packed, self._scales, self._zeros, None, 1.0, 0, torch.float32, "none", [], ""
         ).mul_(peaks)
         return y if self._bias is None else y.add_(self._bias)
 
     def _turn(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        turned = torch.mm(x.float().view(-1, len(self._rotation)), self._rotation).view(x.shape)
+        turned = self._rotate(x.view(-1, self._block)).view(x.shape)
         return turned, turned.abs().amax(1, keepdim=True).clamp_min_(1e-20)
 
 
