@@ -1,0 +1,70 @@
+"""A server's reply, as completions."""
+
+from math import isfinite
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+
+from ..protocol import Completion, Request
+
+_MOST_CHARACTERS_A_TOKEN = 32
+
+
+def _or_none(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return validate(value)
+    except ValidationError:
+        return None
+
+
+class _Token(BaseModel):
+    logprob: float | None = None
+
+
+class _Logprobs(BaseModel):
+    token_logprobs: list[float | None] | None = None
+    content: list[_Token] | None = None
+
+
+class _Message(BaseModel):
+    content: str | None = None
+
+
+class Choice(BaseModel):
+    text: str | None = None
+    message: _Message | None = None
+    finish_reason: str | None = None
+    logprobs: Annotated[_Logprobs | None, WrapValidator(_or_none)] = None  # servers differ most here
+
+    def completion(self, request: Request, wrapped: bool) -> Completion:
+        text = (self.message.content if self.message else self.text) or ""
+        if wrapped:
+            text = _without_echo(text, request.prompt.suffix)
+        elif self.message:
+            text = text.lstrip()
+        end = min((at for stop in request.prompt.stop if stop and (at := text.find(stop)) >= 0), default=None)
+        text, longest = text[:end], request.max_tokens * _MOST_CHARACTERS_A_TOKEN
+        if len(text) > longest or (end is None and self.finish_reason == "length"):
+            return Completion(text[:longest], "length")
+        if self.finish_reason in ("content_filter", "abort", "error"):
+            return Completion(text, "dropped")
+        logprobs = self._logprobs()
+        return Completion(text, "stop", sum(logprobs) / len(logprobs) if logprobs else None, len(logprobs))
+
+    def _logprobs(self) -> list[float]:
+        given = self.logprobs or _Logprobs()
+        values = given.token_logprobs or [token.logprob for token in given.content or ()]
+        return [min(value, 0.0) for value in values if value is not None and isfinite(value)]
+
+
+class Reply(BaseModel):
+    choices: list[Choice] = Field(min_length=1)
+    system_fingerprint: Any = None
+
+
+def _without_echo(text: str, suffix: str) -> str:
+    """A chat model often repeats the words that it was meant to continue, such as a label or an opening quote."""
+    text, lead = text.lstrip(), suffix.rpartition("\n")[2].strip()
+    if lead and text.startswith(lead):
+        return text.removeprefix(lead).lstrip()
+    return text.removeprefix('"') if lead.endswith('"') else text
