@@ -86,8 +86,7 @@ def peers(names: Sequence[str], model: Any, settings: Settings) -> Iterator[tupl
 
         with tempfile.TemporaryDirectory() as folder:
             write_gguf(model, path := Path(folder, "model.gguf"))
-            yield "llama.cpp Q8_0", LlamaCpp(path, settings, False), True
-            yield "llama.cpp Q8_0, flash attention", LlamaCpp(path, settings, True), True
+            yield "llama.cpp Q8_0", LlamaCpp(path, settings), True
     if "prefix" in names:
         yield "generate, reused prefix cache", ReusedPrefix(model, settings), False
     if "plain" in names:

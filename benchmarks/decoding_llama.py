@@ -50,7 +50,7 @@ def write_gguf(model: Any, path: Path) -> None:
 class LlamaCpp:
     """Takes a file act by act, with one prefix in the cache, because its attention pays for all that is there."""
 
-    def __init__(self, path: Path, settings: Settings, flash_attention: bool) -> None:
+    def __init__(self, path: Path, settings: Settings) -> None:
         llama.llama_log_set(_QUIET, ctypes.c_void_p())
         llama.llama_backend_init()
         self.settings = settings
@@ -58,7 +58,7 @@ class LlamaCpp:
         options = llama.llama_context_default_params()
         options.n_ctx, options.n_batch, options.n_seq_max, options.kv_unified = 8192, _BATCH_TOKENS, _ROWS + 1, True
         options.n_threads = options.n_threads_batch = torch.get_num_threads()
-        options.flash_attn_type = int(flash_attention)
+        options.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_ENABLED  # a quarter faster here than without
         self._context: Any = llama.llama_init_from_model(self._model, options)
         self._memory: Any = llama.llama_get_memory(self._context)
         self._batch = llama.llama_batch_init(_BATCH_TOKENS, 0, _ROWS)

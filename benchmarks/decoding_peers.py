@@ -72,7 +72,7 @@ class ReusedPrefix(Plain):
         return cache
 
     def _extend(self, cache: Any, ids: Sequence[int]) -> Any:
-        return self.model.model(torch.tensor([ids], device=self.model.device), cache=cache).past_key_values
+        return self.model.model(torch.tensor([ids], device=self.model.device), cache=cache).cache
 
 
 class Continuous:

@@ -80,6 +80,12 @@ def test_greedy_is_the_models_own_and_stops_before_the_stop_string(backend, load
     assert texts(backend, Request(WEATHER, 2, 0, 16, temperature=0)) == [[(own[: own.index("\n")], "stop")] * 2]
 
 
+def test_a_long_suffix_is_encoded_in_pieces_beside_other_rows(backend):
+    text = SHOTS * 7 + WEATHER.suffix
+    whole, split, _ = texts(backend, *(Request(p, 2, 0, 4) for p in (Prompt(text, ""), Prompt("", text), WEATHER)))
+    assert whole == split
+
+
 def test_a_seed_reproduces_a_run_cold_or_warm():
     backend = LocalBackend(MODEL)
     cold, warm, other = (run(backend, Request(MID_WORD, 4, seed, 8, 1.0)) for seed in (0, 0, 1))

@@ -76,11 +76,10 @@ class Context:
     @torch.inference_mode()
     def fit(self, slots: int) -> None:
         """Attention reads a whole buffer, and copies any slice of one, so each is kept just large enough."""
-        change = slots + -slots % _GRAIN - self.capacity
-        if change:
-            added = self._network.new_states(max(change, 0))
-            for depth, states in enumerate(self._states):
-                self._states[depth] = torch.cat([states[:, : states.shape[1] + change], added], dim=1)
+        slots += -slots % _GRAIN
+        for depth, states in enumerate(self._states):
+            if missing := slots - states.shape[1]:
+                self._states[depth] = torch.cat([states[:, :slots], self._network.new_states(max(missing, 0))], dim=1)
 
     @torch.inference_mode()
     def _compact(self, paths: Sequence[Path], used: NDArray[np.bool_], room: int) -> None:

@@ -15,6 +15,8 @@ from .network import Network
 
 Finished = list[tuple[Request, Completion]]
 
+_TYPICAL_ANSWER_TOKENS = 40
+
 
 @dataclass
 class Limits:
@@ -26,7 +28,7 @@ class Limits:
     @classmethod
     def fitting(cls, network: Network) -> "Limits":
         if network.device.type != "cuda":
-            return cls(rows=128, tokens=128, tree_slots=1000, slots=24_000)
+            return cls(rows=128, tokens=128, tree_slots=1000, slots=16_000 if network.dtype.itemsize > 2 else 24_000)
         torch.cuda.empty_cache()
         free, _ = torch.cuda.mem_get_info(network.device)
         slot_bytes = network.new_states(1).nbytes * len(network.layers)
@@ -189,6 +191,6 @@ class Batch:
 
 
 def _tree_slots(group: list[Branch]) -> int:
-    """About how many slots the branches will come to hold, if each answer takes half of its allowance."""
+    """About how many slots the branches will come to hold."""
     suffixes = {branch.request: len(branch.prompt) - len(branch.prefix) for branch in group}
-    return sum(suffixes.values()) + sum(len(branch.rows) * branch.request.max_tokens // 2 for branch in group)
+    return sum(suffixes.values()) + sum(len(branch.rows) * _TYPICAL_ANSWER_TOKENS for branch in group)

@@ -112,7 +112,8 @@ class Network:
         rows = queries.flatten(1, 2)
         keys, values = states.chunk(2)
         if states.is_cpu and self.dtype == torch.bfloat16:  # where the fused kernel is half as fast
-            mixed = torch.bmm(torch.baddbmm(mask, rows, keys.mT, alpha=self._head_size**-0.5).softmax(-1), values)
+            scores = torch.baddbmm(mask, rows, keys.mT, alpha=self._head_size**-0.5)
+            mixed = torch.bmm(torch.softmax(scores, -1, out=scores), values)
         else:
             mixed = F.scaled_dot_product_attention(rows[None], keys[None], values[None], mask)[0]
         return mixed.unflatten(1, queries.shape[1:3]).transpose(0, 1)

@@ -13,6 +13,7 @@ from ...devices import cpu_has
 Product = Callable[[Tensor], Tensor]
 
 _ROTATION_SIZE = 64
+_FEW_ROWS = 16
 _ROUNDED_ROWS = 256  # of a weight at once, which keeps their float copies in the cache
 _TYPICAL_ROWS = 32  # oneDNN chooses a weight layout for this many
 
@@ -40,8 +41,8 @@ class Int8Product:
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         self._bias = bias
-        self._block = gcd(weight.shape[1], _ROTATION_SIZE)
-        self._rotate = float_product(_hadamard(self._block), None)
+        self._rotation = _hadamard(gcd(weight.shape[1], _ROTATION_SIZE))
+        self._rotate = float_product(self._rotation, None)
         rounded, self._scales = torch.empty(weight.shape, dtype=torch.int8), torch.empty(len(weight))
         for first in range(0, len(weight), _ROUNDED_ROWS):
             rows = slice(first, first + _ROUNDED_ROWS)
@@ -60,7 +61,9 @@ class Int8Product:
         return y if self._bias is None else y.add_(self._bias)
 
     def _turn(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        turned = self._rotate(x.view(-1, self._block)).view(x.shape)
+        blocks = x.float().view(-1, len(self._rotation))
+        # oneDNN is faster, but costs more to call.
+        turned = (self._rotate(blocks) if len(x) > _FEW_ROWS else blocks.mm(self._rotation)).view(x.shape)
         return turned, turned.abs().amax(1, keepdim=True).clamp_min_(1e-20)
 
 
