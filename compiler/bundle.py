@@ -83,6 +83,7 @@ class Act(Record):
     mood: Literal["question", "statement", "any"] | None = None
     denies: bool = False
     merges: bool = False
+    ordered: bool = False
     policy: Policy | None = None
 
 

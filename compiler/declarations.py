@@ -14,7 +14,7 @@ Place = tuple[str | int, ...]
 
 _TYPES = ("text", "number", "bool", "enum")
 _SLOT_KEYWORDS = [
-    *("text", "cue", "allow", "say", "ask", "yes", "no", "unit", "sample", "frame", "class", "delex", "sensitive"),
+    *("text", "label", "cue", "allow", "say", "ask", "yes", "no", "unit", "sample", "frame", "class", "delex", "sensitive"),
     *("silent", "optional_mention", "needs_cue", "shared", "ordinal", "loose"),
 ]
 _LISTS = {"cue": "cues", "allow": "allow", "yes": "yes", "no": "no", "unit": "unit", "sample": "samples"}
@@ -95,6 +95,8 @@ def fill_slot(slot: Slot, statement: Statement, notes: Notes) -> None:
             slot.scheme = scheme
             slot.label = part.texts[0] if scheme == "name" else slot.label
             slot.text_template = notes.template(owner, part) if scheme == "template" else ""
+        elif part.rule == "label":
+            slot.label = part.texts[0]
         elif part.rule == "ask":
             slot.ask = notes.template(owner, part)
         elif part.rule == "frame":

@@ -1,6 +1,6 @@
 """How the acts of one MR bear on each other: entities, values that are said once, and acts that merge."""
 
-from ..dsl.mr import MR, Node
+from ..dsl.mr import MR, Node, acts_of
 from .bundle import Bundle
 
 
@@ -21,6 +21,10 @@ def said_once(bundle: Bundle, mr: MR, last: dict[str, set[Node]] | None = None) 
     nodes = []
     for node in mr:
         if node.kind == "relation":
+            # Left unsaid, a setting would be taken from the clause after it: "rain, and snow on Monday".
+            settings = [_shared(bundle, act) for act in acts_of((node,))]
+            for group in [group for group in last if len({frozenset(s[group]) for s in settings if group in s}) > 1]:
+                del last[group]
             nodes.append(node._replace(children=said_once(bundle, node.children, last)))
             continue
         current = _shared(bundle, node)

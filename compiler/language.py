@@ -13,6 +13,7 @@ from .bundle import Words
 if TYPE_CHECKING:
     from babel import Locale
 
+NUMBER = re.compile(r"[-+−]?[0-9]{1,100}(?:,[0-9]{3}){0,30}(?:\.[0-9]{1,100})?")
 _FIRST_WORD = re.compile(r"\W*?(-?\d[\d,]*|[^\W\d_]+)(\d?)")
 
 
@@ -39,8 +40,9 @@ def _locale(code: str) -> "Locale":
         raise fault("unknown-language", f"Babel has no data for language `{code}`") from None
 
 
-def number_of(text: str) -> Decimal:
-    return Decimal(text.replace(",", "").replace("−", "-"))
+def number_of(text: str) -> Decimal | None:
+    """None for the words that an `open` number slot may hold, such as "several"."""
+    return Decimal(text.replace(",", "").replace("−", "-")) if NUMBER.fullmatch(text) else None
 
 
 class Language:
@@ -52,7 +54,8 @@ class Language:
         self.plural_category = lru_cache(maxsize=4096)(self._plural_category)
 
     def _plural_category(self, number: str) -> str:
-        return _locale(self.code).plural_form(number_of(number[-24:].lstrip(".,")))
+        value = number_of(number)
+        return "other" if value is None or len(number) > 20 else _locale(self.code).plural_form(value)
 
     def plural(self, noun: str) -> str:
         return replace_suffix(noun, self._plurals)
@@ -62,9 +65,9 @@ class Language:
         return noun if self.plural_category(number) == "one" else self.plural(noun)
 
     def ordinal(self, number: str) -> str:
-        return number + self.ordinal_suffixes.get(
-            _locale(self.code).ordinal_form(number_of(number[-24:].lstrip(".,"))), ""
-        )
+        if not (number.isascii() and number.isdigit()):
+            return number
+        return number + self.ordinal_suffixes.get(_locale(self.code).ordinal_form(int(number[-9:])), "")
 
     def join(self, items: Sequence[str], alternatives: bool = False) -> str:
         if len(items) < 2:
@@ -89,7 +92,8 @@ class Language:
                 for rule in self.words.vowel_numbers
             )
         lowered = word.lower()
-        if len(word) == 1 or (word.isupper() and len(word) <= 4 and lowered not in self._starts):
+        unpronounceable = not any(letter in self._starts for letter in lowered[:2])
+        if len(word) == 1 or (word.isupper() and (len(word) <= 4 or unpronounceable) and lowered not in self._starts):
             return lowered[0] in self.words.vowel_letters
         return next(
             (self._starts[lowered[:cut]] for cut in range(len(word), 0, -1) if lowered[:cut] in self._starts), False

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..dsl.diagnostics import fault, suggest
@@ -46,6 +46,18 @@ class Shot(NamedTuple):
     query: str | None = None
 
 
+class _Turn(NamedTuple):
+    request: str
+    answer: str
+    features: Counter[str]
+
+
+def _features(mr: MR) -> Counter[str]:
+    return Counter(
+        f"{node.name} {node.value if isinstance(node.value, bool) else special_of(node)}" for node in walk(mr)
+    )
+
+
 class Kind(NamedTuple):
     """MRs of one kind share their shots."""
 
@@ -67,7 +79,7 @@ class Prompter:
                 "unknown-style", f"there is no prompt style `{settings.style}`", hint=suggest(settings.style, styles)
             )
         self.style = styles[settings.style]
-        self._turns: dict[Kind, list[tuple[str, str]]] = {}
+        self._shared = lru_cache(maxsize=256)(lambda kind: [self._turn(shot) for shot in self.shots(kind)])
 
     def shape_of(self, mr: MR) -> Shape:
         return self.domain.shapes.of(mr, only_sensitive=self.settings.placeholders == "none")
@@ -76,21 +88,25 @@ class Prompter:
         """The shape with the values that the model is given."""
         return self.domain.shapes.with_stand_ins(shape)
 
-    def prompt(self, shape: Shape, query: str | None = None) -> Prompt:
-        kind, style = kind_of(shape.mr), self.style
-        if kind not in self._turns:
-            if len(self._turns) > 1000:
-                self._turns.clear()
-            self._turns[kind] = [self._turn(shot) for shot in self.shots(kind)]
-        turns, header = self._turns[kind], self._render(style.header, shape.mr, None)
+    def prompt(self, shape: Shape, query: str | None = None, reminders: int = 0) -> Prompt:
+        """With `reminders`, that many of the shots that are most like this MR stand again, just before it."""
+        shared, style = self._shared(kind_of(shape.mr)), self.style
+        header = self._render(style.header, shape.mr, None)
         request = self._render(style.request, self._visible(shape), self._query(shape, query))
-        answered = "".join(f"{asked}{text}{style.close}{style.separator}" for asked, text in turns)
+        wanted = _features(shape.mr)
+        nearest = sorted(shared, key=lambda turn: (turn.features - wanted).total() + (wanted - turn.features).total())
+        again = nearest[:reminders][::-1]
+
+        def answered(turns: list[_Turn]) -> str:
+            return "".join(f"{turn.request}{turn.answer}{style.close}{style.separator}" for turn in turns)
+
         # A tokenizer joins a space to the word after it, so the model must be left to write the space.
-        prompt = Prompt(header + answered, request.rstrip(" "), tuple(filter(None, (style.close, "\n"))))
+        suffix = answered(again) + request.rstrip(" ")
+        prompt = Prompt(header + answered(shared), suffix, tuple(filter(None, (style.close, "\n"))))
         if not self.settings.chat:
             return prompt
         messages = [("system", header.strip())] if header else []
-        for asked, text in [*turns, (request, None)]:
+        for asked, text, _ in [*shared, *again, (request, None, None)]:
             messages.append(("user", asked.removesuffix(style.close).strip()))
             messages += [] if text is None else [("assistant", text)]
         return prompt._replace(stop=("\n",), messages=tuple(messages))
@@ -115,12 +131,12 @@ class Prompter:
         fillers = _names(shape) if named else shapes.fillers(self.shown(shape))
         return fill(shapes.delexicalize_query(shape, query), fillers, self.domain.language)
 
-    def _turn(self, shot: Shot) -> tuple[str, str]:
+    def _turn(self, shot: Shot) -> _Turn:
         shape, text, query = self.domain.shapes.of(shot.mr), shot.text, shot.query if self.settings.query else None
         mr = shape.lexicalized
         if self.settings.placeholders == "names" and (pattern := self.domain.shapes.delexicalize(shape, text)):
             mr, text, query = shape.mr, fill(pattern, _names(shape), self.domain.language), self._query(shape, query)
-        return self._render(self.style.request, mr, query), " ".join(text.split())
+        return _Turn(self._render(self.style.request, mr, query), " ".join(text.split()), _features(shape.mr))
 
     def _render(self, template: str, mr: MR, query: str | None) -> str:
         domain = self.domain
@@ -171,16 +187,11 @@ def _names(shape: Shape) -> dict[str, Filler]:
 
 
 def _covering(examples: list[Shot], wanted: int) -> list[Shot]:
-    features = [
-        {(node.name, node.value if isinstance(node.value, bool) else special_of(node)) for node in walk(example.mr)}
-        for example in examples
-    ]
-    shown: Counter[tuple[str, bool | str]] = Counter()
+    features = [list(_features(example.mr)) for example in examples]
+    shown = Counter[str]()
     remaining, chosen = list(range(len(examples))), []
     while remaining and len(chosen) < wanted:
-        best = max(
-            remaining, key=lambda index: sum(0.3 ** shown[feature] for feature in sorted(features[index], key=str))
-        )
+        best = max(remaining, key=lambda index: sum(0.3 ** shown[feature] for feature in features[index]))
         remaining.remove(best)
         shown.update(features[best])
         chosen.append(examples[best])

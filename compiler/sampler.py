@@ -81,6 +81,6 @@ class Sampler:
     def _item(self, slot: Slot) -> str:
         known = list(dict.fromkeys([*slot.samples, *slot.values, *self.domain.shapes.seen_values.get(slot.name, ())]))
         if slot.type == "number" and not any("." in value for value in known):
-            numbers = [int(number_of(value)) for value in known] or [1, 99]
+            numbers = [int(number) for value in known if (number := number_of(value)) is not None] or [1, 99]
             return str(self.random.randint(min(numbers), max(numbers)))
         return self.random.choice(known) if known else f"{slot.label.title()} {self.random.choice('BCDFGKMPRT')}"

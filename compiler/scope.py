@@ -15,7 +15,10 @@ from .sandbox import render, variables_of
 if TYPE_CHECKING:
     from .domain import Domain
 
-TEMPLATE_VARIABLES = ("value", "label", "unit", "said", "rest", "asked", "unknown", "starter", "list", "either")
+TEMPLATE_VARIABLES = (
+    *("value", "label", "unit", "said", "starter", "list", "either"),
+    *("rest", "last", "asked", "unknown", "dontcare"),
+)
 
 _OPEN, _CLOSE = "\ue000", "\ue001"
 _MARK = re.compile(f"{_OPEN}(\\d+){_CLOSE}")
@@ -36,9 +39,9 @@ class Draft:
         self.domain = domain
         self.fillers: dict[str, Filler] = {}
 
-    def mark(self, slot: Slot, value: str) -> str:
-        name = str(len(self.fillers))
-        self.fillers[name] = self.domain.values.filler(slot, value)
+    def mark(self, slot: Slot, value: str, reword: Callable[[str, str], str] | None = None) -> str:
+        name, filler = str(len(self.fillers)), self.domain.values.filler(slot, value)
+        self.fillers[name] = filler._replace(text=reword(value, filler.text)) if reword else filler
         return f"{_OPEN}{name}{_CLOSE}"
 
     def pattern(self, text: str) -> str:
@@ -50,8 +53,11 @@ class Scope:
         self.draft, self.context, self.parent = draft, context, parent
         self.bundle, self.language = draft.domain.bundle, draft.domain.language
         self.nodes: dict[str, list[Node]] = {}
-        for node in draft.domain.in_declared_order(nodes, parent):
+        as_given = context.get("ordered") and not parent
+        for node in dict.fromkeys(nodes if as_given else draft.domain.in_declared_order(nodes, parent)):
             self.nodes.setdefault(node.name, []).append(node)
+        for same in self.nodes.values():  # in "not a or b" the negation would reach b
+            same.sort(key=lambda node: node.value is False)
         self.spoken = {name for name in self.nodes if self._is_silent(name)}
         self._speaking: set[str] = set()
 
@@ -128,6 +134,19 @@ class Scope:
     def value(self, name: str) -> str:
         self.spoken.add(name)
         return self.join([self.bare(node) for node in self.nodes[name]])
+
+    def plural(self, name: str) -> str:
+        return self._reworded(name, lambda value, text: self.language.plural(text))
+
+    def key(self, name: str) -> str:
+        return self._reworded(
+            name, lambda value, text: value.replace("_", " ") if value in self.slot(name).values else text
+        )
+
+    def _reworded(self, name: str, reword: Callable[[str, str], str]) -> str:
+        self.spoken.add(name)
+        values = [value for node in self.nodes[name] for value in self._comparable(node)]
+        return self.join([self.draft.mark(self.slot(name), value, reword) for value in values])
 
     def label(self, name: str) -> str:
         self.spoken.add(name)
@@ -251,7 +270,8 @@ class Value:
 
     def _operand(self, other: object) -> Any:
         is_number = self._scope.slot(self._node.name).type == "number" and not isinstance(other, str)
-        return number_of(_count_of(self._node)) if is_number else self._node.value
+        number = number_of(_count_of(self._node)) if is_number else None
+        return self._node.value if not is_number else float("nan") if number is None else float(number)
 
 
 class Variable:
@@ -271,6 +291,15 @@ class Variable:
     @property
     def value(self) -> Lazy | str:
         return Lazy(lambda: self._scope.value(self._name)) if self else ""
+
+    @property
+    def key(self) -> Lazy | str:
+        """An enum's value by its own name, where `value` gives its first phrase."""
+        return Lazy(lambda: self._scope.key(self._name)) if self else ""
+
+    @property
+    def plural(self) -> Lazy | str:
+        return Lazy(lambda: self._scope.plural(self._name)) if self else ""
 
     @property
     def label(self) -> Lazy | str:

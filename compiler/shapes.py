@@ -77,9 +77,9 @@ class Shapes:
             found[slot.name, value] = binding = Binding(slot, Placeholder(f"{name}_{number}{group}"), value)
             return binding.placeholder
 
-        def slots(nodes: MR, parent: Slot | None, hidden: bool) -> MR:
+        def slots(nodes: MR, parent: Slot | None, hidden: bool, as_given: bool = False) -> MR:
             shaped = []
-            for node in self.domain.in_declared_order(nodes, parent) if ordered else nodes:
+            for node in self.domain.in_declared_order(nodes, parent) if ordered and not as_given else nodes:
                 slot, value = self.bundle.child(parent, node.name), node.value
                 if slot.silent:
                     continue
@@ -95,7 +95,8 @@ class Shapes:
         def clause(node: Node) -> Node:
             if node.kind == "relation":
                 return Node(node.name, None, tuple(map(clause, node.children)), "relation")
-            groups = [slots(group, None, False) for group in entities_of(self.bundle, node)]
+            as_given = self.bundle.acts[node.name].ordered
+            groups = [slots(group, None, False, as_given) for group in entities_of(self.bundle, node)]
             return Node(node.name, None, sum(groups, ()), "act")
 
         shaped = tuple(map(clause, mr))
@@ -112,7 +113,7 @@ class Shapes:
             return None
         if slot.type != "number" or slot.ordinal:
             return ""
-        if slot.no and not hidden and not number_of(value):
+        if not hidden and (slot.no or slot.open) and number_of(value) in (None, 0 if slot.no else None):
             return None
         category = self.domain.language.plural_category(value)
         return "" if category == "other" else f":{category}"

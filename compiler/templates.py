@@ -1,6 +1,7 @@
 """The template answer: composed from the spec's rules, for every valid MR, with no slot left out."""
 
 import re
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..dsl.mr import MR, Node
@@ -94,6 +95,7 @@ def _act(draft: Draft, node: Node, relations: tuple[str, ...]) -> str:
     bundle = draft.domain.bundle
     act = bundle.acts[node.name]
     context = {"act": [act.name], "relation": relations, "alternatives": act.join in bundle.words.alternatives}
+    context["ordered"] = act.ordered
     sentences = [text for slots in entities_of(bundle, node) for text in _entity(draft, act, slots, context)]
     return _sequence(draft.domain, [_ended(tidy(text)) for text in [*sentences, act.closing]])
 
@@ -114,16 +116,17 @@ def _entity(draft: Draft, act: Act, slots: MR, context: dict[str, Any]) -> list[
 
 
 def _render(scope: Scope, template: str, act: Act) -> str | None:
-    """None if the template prints `rest`, `asked` or `unknown` and there is nothing to put there."""
-    lists = {"rest": Lazy(lambda: _REST), "asked": Lazy(lambda: _labels(scope, "asked"))}
-    lists["unknown"] = Lazy(lambda: _labels(scope, "unknown"))
-    text = scope.render(template, starter=act.starter, **lists)
+    """None if the template prints one of the lists of slots, such as `rest`, and there is nothing to put there."""
+    lists = {kind: Lazy(partial(_labels, scope, kind)) for kind in ("asked", "unknown", "dontcare")}
+    lists["last"] = Lazy(lambda: _phrases(scope, _sayable(scope)[-1:]) or _NOTHING)
+    text = scope.render(template, starter=act.starter, rest=Lazy(lambda: _REST), **lists)
     if _REST in text:
-        text = text.replace(
-            _REST,
-            _phrases(scope, [n for n in scope.unspoken() if _kind(scope, n) in ("", "dontcare", "empty")]) or _NOTHING,
-        )
+        text = text.replace(_REST, _phrases(scope, _sayable(scope)) or _NOTHING)
     return None if _NOTHING in text else text
+
+
+def _sayable(scope: Scope) -> list[str]:
+    return [name for name in scope.unspoken() if _kind(scope, name) in ("", "dontcare", "empty")]
 
 
 def _kind(scope: Scope, name: str) -> str:

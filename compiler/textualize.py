@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ..dsl.mr import MR, Node, Placeholder
-from .discourse import said_once
+from .discourse import merged, said_once
 from .patterns import fill
 from .scope import Draft, Scope, special_of
 from .templates import tidy
@@ -19,7 +19,7 @@ _SCHEMES = {"value": "{{ value }}", "name": "{{ label }} {{ value }}", "default"
 def textualize(domain: "Domain", mr: MR) -> str:
     """`inform low temperature 20, next weekend. inform sun, on Saturday but inform rain, on Sunday.`"""
     draft = Draft(domain)
-    text = " ".join([f"{_clause(draft, node)}." for node in said_once(domain.bundle, mr)])
+    text = " ".join([f"{_clause(draft, node)}." for node in said_once(domain.bundle, merged(domain.bundle, mr))])
     fillers = {name: filler._replace(capitalizes=False) for name, filler in draft.fillers.items()}
     return fill(draft.pattern(tidy(text)), fillers, domain.language)
 
@@ -34,13 +34,20 @@ def _clause(draft: Draft, node: Node) -> str:
 
 
 def _slots(scope: Scope, nodes: MR) -> list[str]:
-    silent = set(scope.spoken)
-    texts = [(node.name, _slot(scope, node)) for node in nodes if node.name not in silent]
-    return [text for name, text in texts if text and name not in scope.spoken]  # one slot's text may take in another
+    """Each slot's text, less those that another's template takes in."""
+    texts, taken = [], set(scope.spoken)
+    for node in nodes:
+        if node.name not in taken:
+            scope.spoken = set()
+            texts.append((node.name, _slot(scope, node)))
+            taken |= scope.spoken - {node.name}
+    return [text for name, text in texts if text and name not in taken]
 
 
 def _slot(scope: Scope, node: Node) -> str:
     slot = scope.slot(node.name)
+    if special_of(node) == "dontcare":
+        return scope.say(node)
     if special_of(node) or (slot.type == "bool" and slot.scheme != "template"):
         return scope.bare(node)
     if slot.scheme == "template":

@@ -8,11 +8,11 @@ from ..dsl.diagnostics import NlgcError, fault, suggest
 from ..dsl.mr import MAX_MR_NODES, MR, SPECIAL_SPELLINGS, Node, Quoted, Special, Value
 from ..dsl.notations import MRInput, locate, read_mr
 from .bundle import Bundle, Slot
-from .language import Language
+from .language import NUMBER, Language
 
 MAX_VALUE_CHARACTERS = 2_000
 
-_NUMBER = re.compile(r"([-+−]?[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?)\s*(\D*)")
+_NUMBER = re.compile(rf"({NUMBER.pattern})\s*(\D*)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -163,7 +163,8 @@ class Validator:
             number = _NUMBER.fullmatch(stripped)
             if number and (not number[2] or number[2].casefold() in self._endings[slot.name]):
                 return number[1]
-            raise _Invalid(node, "bad-value", f"slot `{node.name}` is a number, not {_shown(slot, text)}")
+            if not slot.open:
+                raise _Invalid(node, "bad-value", f"slot `{node.name}` is a number, not {_shown(slot, text)}")
         if slot.type == "enum":
             if key := (stripped if stripped in slot.values else self._keys[slot.name].get(_fold(text))):
                 return key

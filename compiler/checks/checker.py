@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from ...dsl.mr import MR, acts_of, walk
 from .facts import Fact, FactReader
-from .form import banned_phrases, form_problems
+from .form import forbidden_phrases, form_problems
 from .lexicon import Lexicon
 from .problems import Mention, Problem, Verdict
 from .reading import Reading
 from .scanner import Item, Scanner
 from .tokens import Tokenizer
-from .usage import PUNCTUATION, Usage, is_question, negation_key, repeats_of, strangers_of
+from .usage import PUNCTUATION, Usage, is_fragment, is_question, negation_key, repeats_of, sentences_of, strangers_of
 
 if TYPE_CHECKING:
     from ..domain import Domain
@@ -87,7 +87,7 @@ class Expectation:
         if any(not item.licensed and item.key not in PUNCTUATION and not self._attested(item.key) for item in items):
             return True
         limit = self.domain.bundle.check.max_words
-        return bool(limit and len(partial.split()) > limit) or any(banned_phrases(items, self.checker.lexicon))
+        return bool(limit and len(partial.split()) > limit) or any(forbidden_phrases(items, self.checker.lexicon))
 
     def judge(self, text: str) -> Verdict:
         required = len({(f.identity, None if f.frame else f.entity) for f in self.facts if f.required})
@@ -132,6 +132,10 @@ class Expectation:
         for act in {act.name: act for act in self.acts}.values():
             if act.name not in cued and (reading.missing_denials if act.denies else act.cues):
                 yield Problem("act", f"no word marks the text as `{act.name}`", whole)
+        if any(act.ordered for act in self.acts):
+            order = [self.facts.index(m.facts[0]) for m in reading.mentions if m.facts and m.facts[0].required]
+            if order and max(order) != order[-1]:
+                yield Problem("act", "the last slot of the MR must be the last one said", whole)
         moods = {act.mood for act in self.acts}
         fair = self._usages[0].questions | self.checker.usages.get(self.checker.classes_of(self.mr), Usage()).questions
         if "question" in moods or "any" in moods or moods == {"statement"}:
@@ -148,20 +152,28 @@ class Expectation:
                     "repetition", f"`{reading.written(item)}` is said again", item.span, name if item.hits else None
                 )
         for mention in reading.mentions:
+            if (
+                mention.facts
+                and mention.facts[0].concrete
+                and (cue := reading.cues.claimant(mention, mention.facts[0]))
+            ):
+                message = f"`{reading.written(cue)}` does not go with `{reading.written(mention)}`"
+                yield Problem("garbled", message, (cue.start, mention.end), mention.facts[0].name)
             facts = [fact for fact in mention.facts if fact.concrete and fact.slot.type in ("text", "number")]
             for near in reading.cues.neighbours(mention) if facts and facts == mention.facts else ():
                 known = (self.checker.neighbours, usages[0].neighbours)
                 if not any((f.name, near) in seen or reading.cues.owns(mention, f) for f in facts for seen in known):
                     message = f"`{near.replace('_', reading.written(mention))}` is not how `{facts[0].name}` is said"
                     yield Problem("garbled", message, mention.span, facts[0].name)
-        for _, group in groupby(reading.items, lambda item: item.sentence):
-            sentence = list(group)
+        for sentence in sentences_of(reading):
             span, asks = (sentence[0].start, sentence[-1].end), sentence[-1].key == "?"
             if sentence[0].key in lexicon.auxiliaries and sentence[-1].key == "." and not sentence[0].hits:
                 if not any(
                     (sentence[0].key, sentence[1].key) in usage.pairs and False in usage.questions for usage in usages
                 ):
                     yield Problem("garbled", "this is worded as a question and written as a statement", span)
+            elif is_fragment(sentence, reading) and not any(usage.fragments for usage in usages):
+                yield Problem("garbled", "this sentence has no verb", span)
             elif not asks and not any(item.hits or item.entry.acts for item in sentence):
                 pairs = [(a.key, b.key) for a, b in pairwise(sentence) if b.key not in PUNCTUATION]
                 if any(all(pair not in usage.pairs for usage in usages) for pair in pairs):

@@ -59,7 +59,12 @@ class Cues:
             for item in self.items[max(0, mention.index - 12) : mention.index]
             if item.key not in self.lexicon.articles
         ]
-        while before and mention.is_frame and before[-1].is_frame:  # "to Sunday the 9th"
+        while before and mention.is_frame and before[-1].key != cue[-1]:  # "to Sunday the 9th at 8:00"
+            if before[-1].is_frame and before[-1].key.rpartition(" ")[2] == cue[-1] and len(cue) == 1:
+                return True  # the value before it ends in the cue
+            inner = len(before) > 1 and before[-2].is_frame and before[-1].key in self.lexicon.prepositions
+            if not before[-1].is_frame and not (inner and self._cued_alike(before[-2], cue)):
+                break
             before.pop()
         for word in reversed(cue):
             if not before or (not before[-1].hits if word == ANY_VALUE else before[-1].key != word):
@@ -69,6 +74,9 @@ class Cues:
                 before.pop()
         return True
 
+    def _cued_alike(self, mention: Item, cue: list[str]) -> bool:
+        return any(cue in self.lexicon.weak_cues[fact.slot.name] for fact, _ in mention.hits)
+
     def objection(self, mention: Item, fact: Fact) -> str | None:
         """Why the mention can't be this fact's, if the cues say so."""
         if not fact.concrete or self.owns(mention, fact):
@@ -77,21 +85,27 @@ class Cues:
             (other for other, _ in mention.hits if other.name != fact.name and self.owns(mention, other)), None
         ):
             return f"reads as `{rival.name}`"
-        before = self._beside[mention][0][:1]
-        if before and self._claims(before[0], mention, fact):
-            return f"follows `{before[0].key}`, a cue of `{min(before[0].entry.cues & self._slots)}`"
+        if fact.slot.type in ("text", "number") and (cue := self.claimant(mention, fact)):
+            return f"follows `{cue.key}`, a cue of `{min(cue.entry.cues & self._slots)}`"
         slot = fact.slot
-        if (slot.needs_cue or (slot.name in self._contested and slot.cues)) and slot.name in self.lexicon.cued:
+        if (
+            slot.needs_cue or (slot.name in self._contested and not all(map(self.lexicon.is_weak, slot.cues)))
+        ) and slot.name in self.lexicon.cued:
             return f"has no word beside it that marks it as `{fact.name}`"
         return None
 
-    def _claims(self, cue: Item, mention: Item, fact: Fact) -> bool:
-        """Whether another slot's cue, having no value of its own, takes the mention after it for one."""
-        if cue in self._serving or cue.hits or cue.entry.cues.isdisjoint(self._slots - set(fact.path)):
-            return False
-        if cue.index and self.items[cue.index - 1].key[-1].isdigit():
-            return False  # a unit
-        return not fact.frame or (cue.index == mention.index - 1 and fact.slot.type == "text" and not fact.path)
+    def claimant(self, mention: Item, fact: Fact) -> Item | None:
+        """Another slot's cue that has no value of its own, and so takes the mention after it for one."""
+        cue = next(iter(self._beside[mention][0]), None)
+        if not cue or cue in self._serving or cue.hits or self.owns(mention, fact):
+            return None
+        is_unit = cue.index and self.items[cue.index - 1].key[-1].isdigit()
+        if is_unit or cue.entry.cues.isdisjoint(self._slots - set(fact.path)):
+            return None
+        direct = cue.index == mention.index - 1
+        if fact.frame:  # "the high today" and "the price of the X" are fine
+            return cue if direct and fact.slot.type == "text" and not fact.path else None
+        return cue if direct or fact.slot.type in ("text", "number") else None
 
     def neighbours(self, mention: Item) -> list[str]:
         """The preposition before a name or number, or else the word that makes it a subject: each must be attested."""

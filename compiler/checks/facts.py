@@ -28,6 +28,8 @@ class Fact:
     # Each phrase, and whether it says the fact only when negated, as "rain" does for `condition_not=rain`.
     phrases: dict[str, bool] = field(default_factory=dict)
 
+    wording: str = ""  # the phrase that nlgc itself writes
+
     @property
     def concrete(self) -> bool:
         return not self.special
@@ -75,7 +77,9 @@ class FactReader:
                 listed = slot.values.get(value) if isinstance(value, str) else None
                 if value is not None and not (listed and listed.silent):
                     needed = required and not (listed and listed.optional_mention)
-                    yield Fact(slot, value, entity, path, frame, needed, "", self._phrases(slot, value))
+                    written = slot.yes[0] if isinstance(value, bool) else self.domain.values.filler(slot, value).text
+                    phrases, wording = self._phrases(slot, value), self.lexicon.tokenizer.key(written)
+                    yield Fact(slot, value, entity, path, frame, needed, "", phrases, wording)
         for child in node.children:
             yield from self._of(child, entity, (*parents, slot))
 
@@ -89,7 +93,7 @@ class FactReader:
             return self._listed[slot.name, value]
         if slot.type == "number":
             spelled = [self._number_words[value]] if value in self._number_words and not slot.ordinal else []
-            return self._keys([value, *spelled, *(slot.no if not number_of(value) else [])], slot.negated)
+            return self._keys([value, *spelled, *(slot.no if number_of(value) == 0 else [])], slot.negated)
         key = self.lexicon.tokenizer.key(value)
         unpunctuated = " ".join(word for word in key.split() if word not in ",:.-–()")
         return dict.fromkeys(filter(None, [key, unpunctuated]), slot.negated)

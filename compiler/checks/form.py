@@ -29,28 +29,40 @@ def form_problems(reading: Reading, language: Language, limits: CheckSettings) -
         yield Problem("garbled", "a bracket or quotation mark has no partner", whole)
     if not items[0].hits and items[0].key in ",.;:!?)":
         yield Problem("garbled", "the text starts with punctuation", items[0].span)
-    yield from banned_phrases(items, lexicon)
+    yield from dict.fromkeys(forbidden_phrases(items, lexicon))
     for first, second in pairwise(items):
         if why := _misfit(reading, first, second, language):
             yield Problem("garbled", f"`{text[first.start : second.end]}` {why}", (first.start, second.end))
 
 
-def banned_phrases(items: list[Item], lexicon: Lexicon) -> Iterator[Problem]:
-    """A phrase within one of the MR's names is the user's own, and is let be."""
-    if not lexicon.banned:
-        return
-    words = [(word, item) for item in items for word in ([""] if _is_name(item) else item.key.split())]
-    keys = [word for word, _ in words]
-    for phrase in sorted(lexicon.banned):
-        banned = phrase.split()
+def forbidden_phrases(items: list[Item], lexicon: Lexicon) -> Iterator[Problem]:
+    """The spec's banned phrases, and the word sequences that its language never has."""
+    for words in (_words(items), _words(items, lexicon)):
+        keys = [word for word, _ in words]
         for index, word in enumerate(keys):
-            if word == banned[0] and keys[index : index + len(banned)] == banned:
-                span = (words[index][1].start, words[index + len(banned) - 1][1].end)
-                yield Problem("banned", f"the spec bans `{phrase}`", span)
+            for phrase, banned in lexicon.forbidden.get(word, ()):
+                matched = [item for _, item in words[index : index + len(phrase)]]
+                if keys[index : index + len(phrase)] != phrase or (
+                    words[index][1].hits and not banned and word[0] != "<"
+                ):
+                    continue
+                span = (matched[0].start, matched[-1].end)
+                if banned:
+                    yield Problem("banned", f"the spec bans `{' '.join(phrase)}`", span)
+                else:
+                    yield Problem("garbled", f"`{' '.join(phrase)}` is not how the language goes", span)
 
 
-def _is_name(item: Item) -> bool:
-    return any(fact.slot.type == "text" and fact.concrete for fact, _ in item.hits)
+def _words(items: list[Item], lexicon: Lexicon | None = None) -> list[tuple[str, Item]]:
+    """With a lexicon, `<slot>` stands for each value in its first wording. A name is the user's own, and matches nothing."""
+    words = []
+    for item in items:
+        fact = item.hits[0][0] if item.hits else None
+        if fact and lexicon and fact.concrete and item.key == fact.wording:
+            words.append((f"<{fact.name}>", item))
+        else:
+            words += [(word, item) for word in (["<>"] if fact and fact.slot.type == "text" else item.key.split())]
+    return words
 
 
 def _misfit(reading: Reading, first: Item, second: Item, language: Language) -> str | None:
@@ -70,10 +82,10 @@ def _misfit(reading: Reading, first: Item, second: Item, language: Language) -> 
             if is_word and not modifies and written != language.counted(str(fact.value), unit)
             else None
         )
-    if not second.hits and f"{first.key} {second.key}" in lexicon.never:
-        return "can't stand together"
     if not second.hits and second.key in SENTENCE_ENDS | {","} and (first.key in lexicon.dangling or first.key in ",;"):
         return None if second.key == "," and first.key not in lexicon.articles | {","} else "breaks off"
+    if first.entry.cues and not second.hits and second.key in SENTENCE_ENDS - {"?"} | {","}:
+        return "breaks off" if first.key.rpartition(" ")[2] in lexicon.prepositions else None
     if first.key in language.words.indefinite and first.key != language.article(text[second.start :]):
         return "has the wrong article"
     return None

@@ -40,7 +40,7 @@ class Frames:
         before = [frame for frame in frames if frame.index < mention.index]
         after = [frame for frame in frames if frame.index > mention.index and frame.clause == mention.clause]
         leading = [frame for frame in before if frame.sentence == mention.sentence and self._leads(frame)]
-        trailing = [frame for frame in after[:1] if not self._leads(frame) or frame.chunk > max(self._content_starts)]
+        trailing = [frame for frame in after[:1] if self._trails(frame)]
         nearest = [frame for frame in before[-1:] if frame.clause == mention.clause or not trailing]
         anchors = leading[-1:] + nearest + trailing or frames[:1]
         return [frame for anchor in anchors for frame in self._around(anchor, frames)]
@@ -48,13 +48,18 @@ class Frames:
     def _leads(self, frame: Item) -> bool:
         return frame.index < self._content_starts.get(frame.chunk, frame.index + 1)
 
+    def _trails(self, frame: Item) -> bool:
+        """Whether it comes after what it is about, alone or as in "rain today, Tuesday"."""
+        before = [other for other in self._mentions if other.index == frame.index - 2]
+        return not self._leads(frame) or frame.chunk > max(self._content_starts) or any(map(self._trails, before))
+
     def _around(self, item: Item, frames: list[Item]) -> list[Item]:
         """The frames in the item's chunk and in the bare chunks beside it: "rain on Saturday and Sunday"."""
         first = last = item.chunk
         clause = [frame for frame in frames if frame.clause == item.clause]
         bare = {frame.chunk for frame in self._mentions if frame.clause == item.clause} - self._content_starts.keys()
         has_content = item.chunk in self._content_starts
-        own = [frame for frame in clause if frame.chunk == item.chunk]
+        own = [frame for frame in self._mentions if frame.chunk == item.chunk]
         while first - 1 in bare and (not has_content or any(map(self._leads, own))):
             first -= 1
         while last + 1 in bare and (not has_content or not all(map(self._leads, own))):

@@ -33,11 +33,16 @@ class Lexicon:
         self.additives, self.alternatives = self._set(words.additives), self._set(words.alternatives)
         self.contrasts, self.conjunctions = self._set(words.contrasts) | {";"}, self._set(words.conjunctions)
         self.connectors = self.additives | self.alternatives | {","}
-        self.dangling, self.never, self.banned = (
-            self._set(words.dangling),
-            self._set(words.never),
-            self._set(bundle.ban),
-        )
+        self.dangling = self._set(words.dangling)
+        # By first word: each phrase that can't stand in a text, and whether the spec bans it.
+        self.forbidden: dict[str, list[tuple[list[str], bool]]] = {}
+        for phrase in [*words.never, *bundle.ban]:
+            keys = [
+                key
+                for word in phrase.split()
+                for key in ([word] if word[0] + word[-1] == "<>" else tokenizer.key(word).split())
+            ]
+            self.forbidden.setdefault("".join(keys[:1]), []).append((keys, phrase in bundle.ban))
         self.negators = self._set(words.negators)
         # A cue of function words alone, such as "by", counts only just before its value.
         self.weak_cues: dict[str, list[list[str]]] = {}

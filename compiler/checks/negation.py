@@ -15,7 +15,7 @@ def mark_scopes(items: list[Item], lexicon: Lexicon, denials: int) -> tuple[list
         governed = governed or subjects
         if denials and not (governed and _expects_negation(governed[0][0])):
             denials -= 1
-        elif not governed:
+        elif not governed or _governs_unknown(items, item, governed[0][0]):
             idle.append(item)
         else:
             for mention, scope in governed:
@@ -25,6 +25,12 @@ def mark_scopes(items: list[Item], lexicon: Lexicon, denials: int) -> tuple[list
 
 def _expects_negation(mention: Item) -> bool:
     return any(negated for _, negated in mention.hits)
+
+
+def _governs_unknown(items: list[Item], negator: Item, mention: Item) -> bool:
+    """In "not impressed by PC games", what is negated is a word that the spec doesn't know."""
+    between = items[negator.index + 1 : mention.index] or items[negator.index + 1 : negator.index + 2]
+    return not _expects_negation(mention) and any(not item.licensed and item.key[0].isalpha() for item in between)
 
 
 def _alike(first: Item, second: Item) -> bool:

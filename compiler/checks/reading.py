@@ -29,6 +29,9 @@ class Reading:
                     self.objections[mention].append((fact, "binding", objection))
                 else:
                     mention.facts.append(fact)
+        for word in [m for m in self.mentions if not m.facts and m.key in self.lexicon.tokenizer.function]:
+            self.mentions.remove(word)  # the "one" of "which one"
+            word.hits = []
         if facts and facts[-1].entity != facts[0].entity:
             self._bind_frames()
         self.said = self._said()

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from .reading import Reading
 from .scanner import Item
@@ -17,6 +17,7 @@ class Usage:
     neighbours: set[tuple[str, str]] = field(default_factory=set)  # (slot, "by _")
     repeats: set[str] = field(default_factory=set)  # slots, and runs of words, that stand twice in a text
     questions: set[bool] = field(default_factory=set)
+    fragments: bool = False  # whether a sentence may lack a verb
 
     def learn(self, reading: Reading) -> None:
         wrong = {fact.slot.name for fact in reading.unsaid}
@@ -27,6 +28,7 @@ class Usage:
         self.words.update(negation_key(reading, negator) for negator in reading.idle_negators)
         self.pairs.update(pairwise(item.key for item in reading.items))
         self.repeats.update(name for name, _ in repeats_of(reading))
+        self.fragments |= any(is_fragment(sentence, reading) for sentence in sentences_of(reading))
         self.questions.add(is_question(reading))
         for mention in reading.mentions:
             self.neighbours.update((f.name, near) for f in mention.facts for near in reading.cues.neighbours(mention))
@@ -39,6 +41,24 @@ def strangers_of(reading: Reading) -> list[Item]:
 
 def negation_key(reading: Reading, negator: Item) -> str:
     return " ".join(item.key for item in reading.items[negator.index : negator.index + 2])
+
+
+def sentences_of(reading: Reading) -> list[list[Item]]:
+    return [list(sentence) for _, sentence in groupby(reading.items, lambda item: item.sentence)]
+
+
+def is_fragment(sentence: list[Item], reading: Reading) -> bool:
+    """Whether it lists values with no word that could be a verb: "Today, no rain, in Napa"."""
+    lexicon = reading.lexicon
+    for before, item in pairwise([None, *sentence]):
+        if not lexicon.auxiliaries.isdisjoint(item.key.split()) or (before and before.key in lexicon.subjects):
+            return False
+        plain = not (
+            item.hits or item.entry.operator or item.key in lexicon.tokenizer.function or item.key in PUNCTUATION
+        )
+        if plain and not item.entry.acts and (not item.entry.cues or (before and before.is_frame)):
+            return False
+    return any(item.is_content for item in sentence)
 
 
 def is_question(reading: Reading) -> bool:
