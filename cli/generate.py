@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     help="Try this source alone, then the template.",
 )
 @click.option("--candidates", is_flag=True, help="Show every candidate, with its scores and problems.")
+@click.option("--no-cache", is_flag=True, help="Neither read nor fill the cache of answers.")
 @options.output_format
 def command(
     spec: Path,
@@ -37,6 +38,7 @@ def command(
     seed: int,
     via: Any,
     candidates: bool,
+    no_cache: bool,
     output_format: str,
 ) -> None:
     """Answer an MR, or each MR of a file."""
@@ -44,7 +46,7 @@ def command(
         raise click.UsageError("give either an MR or --input FILE")
     from ..runtime import Turn, load
 
-    generator = load(spec, model=model)
+    generator = load(spec, cache=not no_cache, model=model)
     lines: deque[tuple[int, NlgcError | None]] = deque([(1, None)] if input_file is None else [])
     turns = _turns(generator, input_file, query, lines) if input_file else [Turn(mr or "", query)]
     sources = Counter[str]()
@@ -56,8 +58,9 @@ def command(
         else:
             _show(result, candidates, output_format)
             sources[result.source] += 1
-    if output_format == "text" and (input_file or "failed" not in sources):
-        note("source: " + ", ".join(f"{source} {count}" if input_file else source for source, count in sources.items()))
+    if not sources or (output_format == "text" and (input_file or "failed" not in sources)):
+        counts = ", ".join(f"{source} {count}" if input_file else source for source, count in sources.items())
+        note(f"source: {counts}" if sources else f"no rows in {input_file}")
     sys.exit(int("failed" in sources))
 
 

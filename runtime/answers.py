@@ -1,9 +1,11 @@
 """What goes into the runtime, and what comes out."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from ..compiler.shapes import Shape
+from ..dsl.diagnostics import fault, suggest
 from ..dsl.mr import MR
 from ..dsl.notations import MRInput
 
@@ -11,6 +13,16 @@ if TYPE_CHECKING:
     from ..compiler.checks import Verdict
 
 Source = Literal["phrasebook", "cache", "student", "llm", "template"]
+Via = Source | Collection[Source] | None  # the sources to try before the template; None is all of them
+
+SOURCES: tuple[Source, ...] = get_args(Source)
+
+
+def sources_of(via: Via) -> tuple[Source, ...]:
+    sources = SOURCES if via is None else (via,) if isinstance(via, str) else tuple(via)
+    if via is not None and (unknown := [source for source in sources if source not in SOURCES]):
+        raise fault("unknown-source", f"there is no source `{unknown[0]}`", hint=suggest(unknown[0], SOURCES))
+    return sources
 
 
 class Turn(NamedTuple):
@@ -39,9 +51,15 @@ class Answer(NamedTuple):
     basis: Literal["checked", "approved", "template"] = "checked"
     candidates: tuple[Candidate, ...] = ()  # in rank order, those that failed last
     decided_by: str = ""  # the ranking step that set the best candidate apart
+    overrides: tuple[str, ...] = ()  # the kinds of problem that the checks found, and the approval overrode
+    composed: bool = False  # put together from the phrasebook's answers for the MR's parts
 
     def as_dict(self, candidates: bool = False) -> dict[str, Any]:
         fields: dict[str, Any] = {"text": self.text, "source": self.source, "basis": self.basis}
+        if self.overrides:
+            fields["overrides"] = list(self.overrides)
+        if self.composed:
+            fields["composed"] = True
         if candidates:
             fields |= {
                 "candidates": [candidate.as_dict() for candidate in self.candidates],
@@ -60,3 +78,4 @@ class Job:
     seed: int
     sources: tuple[Source, ...]  # those that may answer it, besides the template
     answer: Answer | None = None
+    given: MRInput | None = None  # the MR as the caller wrote it

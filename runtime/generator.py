@@ -4,15 +4,20 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, get_args, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from ..compiler.bundle import Bundle
 from ..compiler.domain import Domain
-from ..dsl.diagnostics import NlgcError, fault, suggest
+from ..dsl.diagnostics import NlgcError, fault
 from ..dsl.notations import MRInput
-from .answers import Answer, Candidate, Job, Source, Turn
+from .answers import Answer, Candidate, Job, Turn, Via, sources_of
+from .cache import AnswerCache
+from .fingerprints import Fingerprints, fingerprints_of
+from .phrasebook import Phrasebook, Unprepared, phrasebook_path
+from .policies import Policies
 from .settings import configured
 from .specs import load_bundle
+from .window import Window
 
 if TYPE_CHECKING:
     from ..compiler.checks import Verdict
@@ -22,117 +27,127 @@ if TYPE_CHECKING:
     from .overgeneration import Search
     from .scorers.registry import Scorers
 
-SOURCES: tuple[Source, ...] = get_args(Source)
-_WINDOW = 256  # how far `generate_many` reads ahead of the answer that it waits for
 
-
-def load(spec: str | Path, backend: "Backend | None" = None, **settings: Any) -> "Generator":
+def load(spec: str | Path, backend: "Backend | None" = None, cache: bool | str = True, **settings: Any) -> "Generator":
     """A generator for a `.nlg` file or a compiled bundle.
 
-    `settings` replace those of the spec's `prompt`, `generate` and `check` blocks; `rank` replaces its ranker.
+    `cache` is False, "sqlite" or a Redis URL; True leaves it to NLGC_CACHE. `settings` replace those of the spec's
+    `prompt`, `generate` and `check` blocks; `rank` replaces its ranker.
     """
-    return Generator(configured(load_bundle(spec), **settings), Path(spec), backend)
+    return Generator(configured(load_bundle(spec), **settings), Path(spec), backend, cache)
 
 
 class Generator:
-    def __init__(self, bundle: Bundle, path: Path | None = None, backend: "Backend | None" = None) -> None:
+    def __init__(
+        self, bundle: Bundle, path: Path | None = None, backend: "Backend | None" = None, cache: bool | str = True
+    ) -> None:
         self.bundle, self.path = bundle, path
-        self.domain = Domain(bundle)
+        self.domain, self.policies = Domain(bundle), Policies(bundle)
+        self.cache = AnswerCache(self, cache, backend.name if backend else bundle.generate.model)
         if backend:
             self.backend = backend
 
-    def generate(self, mr: MRInput, query: str | None = None, *, seed: int = 0, via: Source | None = None) -> Answer:
+    def generate(self, mr: MRInput, query: str | None = None, *, seed: int = 0, via: Via = None) -> Answer:
         """With `via`, tries that source alone, then the template."""
+        if answer := self.recall(mr, seed, via):
+            return answer
         job = self.start(mr, query, seed, via)
         if job.answer is None:
             waiting = [job]
             deque(self.ask_llm(lambda: waiting.pop() if waiting else None), maxlen=0)
         return job.answer or self.template_answer(job)
 
-    def start(self, mr: MRInput, query: str | None = None, seed: int = 0, via: Source | None = None) -> Job:
+    def start(self, mr: MRInput, query: str | None = None, seed: int = 0, via: Via = None) -> Job:
         """Tries every source but the LLM. The job comes back without an answer only if the LLM should be asked."""
-        if via is not None and via not in SOURCES:
-            raise fault("unknown-source", f"there is no source `{via}`", hint=suggest(via, SOURCES))
-        checked = self.domain.read(mr)
-        shape = self.domain.shapes.of(checked, only_sensitive=self.bundle.prompt.placeholders == "none")
-        job = Job(checked, shape, query, seed, (via,) if via else SOURCES)
-        if "llm" not in job.sources:
+        return self.resume(self.job(mr, query, seed, via))
+
+    def resume(self, job: Job) -> Job:
+        job.answer = job.answer or self._stored(job, patient=True) or self._from_student(job)
+        if job.answer is None and "llm" not in job.sources:
             job.answer = self.template_answer(job)
+        elif job.answer is None and job.query and self.bundle.prompt.query:
+            self.domain.prompter.prompt(job.shape, job.query)  # too long a query fails here, and not a whole batch
         return job
+
+    def _stored(self, job: Job, patient: bool) -> Answer | None:
+        if "phrasebook" in job.sources and (answer := self.phrasebook.answer(job, patient)):
+            return answer
+        answer = self.cache.answer(job, patient) if "cache" in job.sources else None
+        return None if answer and self.phrasebook.rejects(job.mr, answer.text, patient) else answer
+
+    def _from_student(self, job: Job) -> Answer | None:
+        return None
 
     def ask_llm(
         self, pull: Callable[[], Job | None], on_sample: "Callable[[Search], None] | None" = None
     ) -> Iterator[Job]:
-        """Answers the jobs that `pull` gives, in shared batches, and yields each as it ends."""
-        from .overgeneration import overgenerate
+        """Answers the jobs that `pull` gives, in shared batches, and yields each as it ends. Fills the cache."""
+        from .asking import ask_llm
 
-        settings = self.bundle.generate
-        for search in overgenerate(
-            pull, self.backend, self.domain.prompter, self.scorers, settings, on_sample=on_sample
-        ):
-            for job in search.jobs:
-                candidates, decided_by = search.pool.ranked(job, self.bundle.ranker)
-                if candidates[0].verdict.ok:
-                    job.answer = Answer(candidates[0].text, "llm", "checked", tuple(candidates), decided_by)
-                else:
-                    job.answer = self.template_answer(job, tuple(candidates))
-                yield job
+        return ask_llm(self, pull, on_sample)
 
     def template_answer(self, job: Job, candidates: tuple[Candidate, ...] = ()) -> Answer:
-        return Answer(self.domain.template(job.mr), "template", "template", candidates)
+        """The last resort: the template or, where a reviewer has rejected that, its replacement."""
+        text = self.domain.template(job.mr)
+        if not self.phrasebook.rejects(job.mr, text):
+            return Answer(text, "template", "template", candidates)
+        if replacement := self.phrasebook.replacement(job):
+            return replacement._replace(candidates=candidates)
+        hint = "approve one in `nlgc review`; `nlgc check` tells if one was set aside"
+        raise fault("rejected-template", "this MR's template is rejected, and nothing replaces it", hint=hint)
+
+    def job(self, mr: MRInput, query: str | None = None, seed: int = 0, via: Via = None) -> Job:
+        """The request, validated and delexicalized, with the sources that the spec's policy leaves it."""
+        sources, checked = sources_of(via), self.domain.read(mr)
+        shape = self.domain.shapes.of(checked, only_sensitive=self.bundle.prompt.placeholders == "none")
+        sources, query = self.policies.allowed(checked, sources), self.policies.usable_query(checked, query)
+        return Job(checked, shape, query, seed, sources, given=mr)
+
+    def instant(self, mr: MRInput, query: str | None = None, seed: int = 0, via: Via = None) -> Job:
+        """As `start`, but only as far as it can go with no model, check or network. `resume` goes on from there."""
+        job = self.job(mr, query, seed, via)
+        try:
+            job.answer = self._stored(job, patient=False)
+        except Unprepared:
+            job.answer = None
+        return job
+
+    def recall(self, mr: MRInput, seed: int = 0, via: Via = None) -> Answer | None:
+        """The phrasebook's answer by a short cut, for a dict like one that it has answered before."""
+        if type(mr) is not str and (via is None or "phrasebook" in sources_of(via)):
+            return self.phrasebook.current().plans.answer(mr, seed)
+        return None
+
+    @overload
+    def generate_many(self, mrs: Iterable[MRInput | Turn], *, seed: int = 0, via: Via = None) -> Iterator[Answer]: ...
 
     @overload
     def generate_many(
-        self, mrs: Iterable[MRInput | Turn], *, seed: int = 0, via: Source | None = None
-    ) -> Iterator[Answer]: ...
-
-    @overload
-    def generate_many(
-        self, mrs: Iterable[MRInput | Turn], *, seed: int = 0, via: Source | None = None, errors: Literal["return"]
+        self, mrs: Iterable[MRInput | Turn], *, seed: int = 0, via: Via = None, errors: Literal["return"]
     ) -> Iterator[Answer | NlgcError]: ...
 
     def generate_many(
-        self, mrs: Iterable[MRInput | Turn], *, seed: int = 0, via: Source | None = None, errors: str = "raise"
+        self, mrs: Iterable[MRInput | Turn], *, seed: int = 0, via: Via = None, errors: str = "raise"
     ) -> Iterator[Answer | NlgcError]:
         """Answers in input order, as they become ready. A bad MR raises in its turn, or with "return" is yielded."""
-        turns = (mr if isinstance(mr, Turn) else Turn(mr) for mr in mrs)
-        window: deque[Job | NlgcError] = deque()
-        unasked: deque[Job] = deque()
-
-        def read_one() -> bool:
-            if (turn := next(turns, None)) is None:
-                return False
-            try:
-                window.append(job := self.start(turn.mr, turn.query, seed, via))
-                unasked.extend([job] if job.answer is None else [])
-            except NlgcError as error:
-                window.append(error)
-            return True
-
-        def pull() -> Job | None:
-            while not unasked and len(window) < _WINDOW and read_one():
-                pass
-            return unasked.popleft() if unasked else None
-
-        def ready() -> Iterator[Answer | NlgcError]:
-            while window and (result := window[0] if isinstance(window[0], NlgcError) else window[0].answer):
-                window.popleft()
-                if isinstance(result, NlgcError) and errors == "raise":
-                    raise result
-                yield result
-
-        while read_one():
-            for _ in self.ask_llm(pull) if unasked else ():
-                yield from ready()
-            yield from ready()
+        self.phrasebook.current()  # a broken file is one fault, not one for each MR
+        return Window(self, mrs, seed, via).answers(errors == "raise")
 
     def verify(self, mr: MRInput, text: str) -> "Verdict":
         """Judges `text` with every check that `generate` applies."""
         return self.judge.verify(self.domain.read(mr), text)
 
     def prompt(self, mr: MRInput, query: str | None = None) -> "Prompt":
-        prompter = self.domain.prompter
-        return prompter.prompt(prompter.shape_of(self.domain.read(mr)), query)
+        job = self.job(mr, query)
+        return self.domain.prompter.prompt(job.shape, job.query)
+
+    @cached_property
+    def phrasebook(self) -> Phrasebook:
+        return Phrasebook(self, self.path and phrasebook_path(self.path))
+
+    @cached_property
+    def fingerprints(self) -> Fingerprints:
+        return fingerprints_of(self.bundle)
 
     @cached_property
     def judge(self) -> "Judge":

@@ -1,0 +1,79 @@
+"""The cache of one machine: a file that any number of processes share."""
+
+import os
+import sqlite3
+from contextlib import suppress
+from pathlib import Path
+from threading import local
+from time import monotonic, sleep
+
+from .outage import Outage
+
+MAX_ANSWERS = 100_000
+
+_BUSY_SECONDS = 2.0
+_SCHEMA = (
+    "CREATE TABLE IF NOT EXISTS answers (age INTEGER PRIMARY KEY, key TEXT UNIQUE NOT NULL, pattern TEXT NOT NULL)"
+)
+
+
+class SqliteStore:
+    """Holds the latest `limit` answers. A read never writes, so it never waits for another process."""
+
+    remote = False
+
+    def __init__(self, path: Path, limit: int = MAX_ANSWERS) -> None:
+        self.path, self.limit = path, limit
+        self._outage, self._thread = Outage(f"the cache at {path}"), local()
+
+    def get(self, key: str) -> str | None:
+        if not self._outage.may_try():
+            return None
+        try:
+            row = self._connection().execute("SELECT pattern FROM answers WHERE key = ?", (key,)).fetchone()
+        except (sqlite3.Error, OSError) as error:
+            return self._failed(error)
+        self._outage.succeeded()
+        return str(row[0]) if row else None
+
+    def put(self, key: str, pattern: str) -> None:
+        if self._outage.pause and not self._outage.may_try():
+            return
+        try:
+            with self._connection() as connection:
+                row = connection.execute("REPLACE INTO answers (key, pattern) VALUES (?, ?)", (key, pattern))
+                connection.execute("DELETE FROM answers WHERE age <= ?", ((row.lastrowid or 0) - self.limit,))
+        except (sqlite3.Error, OSError) as error:
+            self._failed(error)
+
+    def _connection(self) -> sqlite3.Connection:
+        """One for each thread, and a new one after a fork."""
+        if getattr(self._thread, "process", None) != os.getpid():
+            self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            connection = sqlite3.connect(self.path, _BUSY_SECONDS, isolation_level="IMMEDIATE")
+            _enter_wal_mode(connection)
+            connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute(_SCHEMA)
+            self._thread.connection, self._thread.process = connection, os.getpid()
+        return self._thread.connection
+
+    def _failed(self, error: Exception) -> None:
+        self._thread.process = self._thread.connection = None
+        if getattr(error, "sqlite_errorname", "") in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+            for ending in ("", "-wal", "-shm"):
+                with suppress(OSError):
+                    os.unlink(f"{self.path}{ending}")
+        self._outage.failed(error)
+
+
+def _enter_wal_mode(connection: sqlite3.Connection) -> None:
+    """SQLite's own waiting does not cover this statement when two processes create the file together."""
+    deadline = monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if not error.sqlite_errorname.startswith("SQLITE_BUSY") or monotonic() > deadline:
+                raise
+            sleep(0.01)

@@ -1,0 +1,27 @@
+"""Reviewers' decisions as a table."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from ...dsl.diagnostics import fault
+from ..datafiles import write_csv
+from ..files import write_text
+from .entries import Entry
+from .file import SUFFIX
+
+_COLUMNS = ("mr", "text", "status", "overrides", "values")
+
+
+def export_decisions(entries: Iterable[Entry], path: Path) -> int:
+    """Writes CSV or JSON Lines, as the name's ending says, and gives the number of decisions."""
+    if path.suffix.lower() not in (".csv", ".jsonl") or path.name.endswith(SUFFIX[1:]):
+        raise fault("bad-export", f"can't export to `{path.name}`", hint="name a .csv or .jsonl file of its own")
+    rows = [(e.key, e.pattern, e.status, e.overrides, dict(e.values)) for e in entries if e.status != "checked"]
+    if path.suffix.lower() == ".csv":
+        cells = [(*row[:3], ", ".join(row[3]), ", ".join(map("=".join, row[4].items()))) for row in rows]
+        write_csv(path, _COLUMNS, cells)
+    else:
+        records = [dict(zip(_COLUMNS, row, strict=True)) for row in rows]
+        write_text(path, "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records))
+    return len(rows)
