@@ -14,6 +14,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import psutil
 import torch
 from decoding_peers import Continuous, Job, Plain, ReusedPrefix, Settings
 from nlgc.compiler.prompts import Prompt
@@ -38,12 +39,13 @@ class Timing(NamedTuple):
     mrs: int
     tokens: int
     seconds: float
+    others: float  # CPU seconds of other processes, which stall every side's threads
 
     def describe(self, ours: "Timing") -> str:
         rate = self.tokens / self.seconds
         return (
             f"{self.mrs:3} MRs {self.seconds / self.mrs:6.2f} s/MR {rate:6.0f} tokens/s "
-            f"{ours.tokens / ours.seconds / rate:5.1f}x"
+            f"{ours.tokens / ours.seconds / rate:5.1f}x (other load {self.others / self.seconds:.2f} cores)"
         )
 
 
@@ -64,9 +66,14 @@ class Ours:
 
 def timed(run: Callable[[Any], int], batches: Sequence[Sequence[Any]]) -> Timing:
     torch.manual_seed(0)
-    start = time.perf_counter()
+    start, others = time.perf_counter(), others_seconds()
     tokens = sum(map(run, batches))
-    return Timing(sum(map(len, batches)), tokens, time.perf_counter() - start)
+    return Timing(sum(map(len, batches)), tokens, time.perf_counter() - start, max(0, others_seconds() - others))
+
+
+def others_seconds() -> float:
+    machine = psutil.cpu_times()
+    return machine.user + machine.nice + machine.system - time.process_time()
 
 
 def measure(side: Any, work: Sequence[Any], singles: int, batches: bool = True) -> tuple[Timing, Timing]:
