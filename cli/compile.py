@@ -12,9 +12,11 @@ from .output import note
 def command(spec: Path, output: Path | None) -> None:
     """Write the bundle: prompts, rules, checks and ranker config."""
     from ..runtime.bundles import write_bundle
+    from ..runtime.phrasebook.copying import copy_phrasebook
     from ..runtime.specs import load_bundle
 
     bundle = load_bundle(spec)
     folder = output or (spec if spec.is_dir() else spec.with_suffix(".bundle"))
     write_bundle(bundle, folder)
+    copy_phrasebook(spec, folder)
     note(f"wrote {folder}: {len(bundle.acts)} acts, {len(bundle.slots)} slots, {len(bundle.examples)} examples")

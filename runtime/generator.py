@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .judge import Judge
     from .overgeneration import Search
     from .scorers.registry import Scorers
+    from .student.answering import Student
 
 
 def load(spec: str | Path, backend: "Backend | None" = None, cache: bool | str = True, **settings: Any) -> "Generator":
@@ -76,7 +77,10 @@ class Generator:
         return None if answer and self.phrasebook.rejects(job.mr, answer.text, patient) else answer
 
     def _from_student(self, job: Job) -> Answer | None:
-        return None
+        answer = self.student.answer(job) if "student" in job.sources and self.student else None
+        if answer and (answer := self.phrasebook.without_rejected(job.mr, answer)):
+            self.cache.put(job, self.domain.shapes.delexicalize(job.shape, answer.text))
+        return answer
 
     def ask_llm(
         self, pull: Callable[[], Job | None], on_sample: "Callable[[Search], None] | None" = None
@@ -160,6 +164,12 @@ class Generator:
         from .scorers.registry import Scorers
 
         return Scorers(self.judge)
+
+    @cached_property
+    def student(self) -> "Student | None":
+        from .student import find_student
+
+        return find_student(self)
 
     @cached_property
     def backend(self) -> "Backend":

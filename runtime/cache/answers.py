@@ -10,6 +10,7 @@ from ..answers import Answer, Job
 from ..fingerprints import code_stamp, digest
 from ..folders import cache_folder
 from ..policies import too_long
+from .compiled import content_of
 
 if TYPE_CHECKING:
     from ..generator import Generator
@@ -55,7 +56,10 @@ class AnswerCache:
 
     @cached_property
     def _identity(self) -> str:
-        return digest(FORMAT, code_stamp(), self.generator.fingerprints.whole, self.model)
+        from ..student import MANIFEST, student_folder
+
+        student = self.generator.path and content_of(student_folder(self.generator.path) / MANIFEST)
+        return digest(FORMAT, code_stamp(), self.generator.fingerprints.whole, self.model, student)
 
     def key_of(self, job: Job) -> str:
         """The shape and the delexicalized query decide the prompt. Only their digest is stored."""
@@ -86,9 +90,9 @@ class AnswerCache:
         passes = self.generator.judge.verify(shown.lexicalized, text).ok
         return passes and shapes.delexicalize(shown, text) == pattern
 
-    def put(self, job: Job, pattern: str) -> None:
-        """Stores the pattern of a text that has passed the checks."""
-        if self.store is None or len(pattern) > MAX_PATTERN_CHARACTERS:
+    def put(self, job: Job, pattern: str | None) -> None:
+        """Stores the pattern of a text that has passed the checks, if it has one."""
+        if self.store is None or pattern is None or len(pattern) > MAX_PATTERN_CHARACTERS:
             return
         if self._memory.get(key := self.key_of(job)) != pattern:
             self._remember(key, pattern)

@@ -71,6 +71,11 @@ class Phrasebook:
         shape = self.domain.shapes.of(mr)
         return reading.barring(shape, patient).rejects(text, values_of(shape), self.domain.shapes.fillers(shape))
 
+    def without_rejected(self, mr: MR, answer: Answer) -> Answer | None:
+        """The answer or, if its text is rejected, the next of its candidates that passes and is not."""
+        texts = [answer.text, *(candidate.text for candidate in answer.candidates if candidate.verdict.ok)]
+        return next((answer._replace(text=text) for text in texts if not self.rejects(mr, text)), None)
+
     def _shape(self, mr: MRInput) -> Shape:
         return self.domain.shapes.of(self.domain.read(mr))
 

@@ -8,14 +8,14 @@ from ...dsl.diagnostics import fault
 from ..datafiles import write_csv
 from ..files import write_text
 from .entries import Entry
-from .file import SUFFIX
+from .file import IN_BUNDLE
 
 _COLUMNS = ("mr", "text", "status", "overrides", "values")
 
 
 def export_decisions(entries: Iterable[Entry], path: Path) -> int:
     """Writes CSV or JSON Lines, as the name's ending says, and gives the number of decisions."""
-    if path.suffix.lower() not in (".csv", ".jsonl") or path.name.endswith(SUFFIX[1:]):
+    if path.suffix.lower() not in (".csv", ".jsonl") or path.name.endswith(IN_BUNDLE):
         raise fault("bad-export", f"can't export to `{path.name}`", hint="name a .csv or .jsonl file of its own")
     rows = [(e.key, e.pattern, e.status, e.overrides, dict(e.values)) for e in entries if e.status != "checked"]
     if path.suffix.lower() == ".csv":

@@ -13,7 +13,8 @@ from ..files import MAX_FILE_BYTES, write_text
 from .entries import LINE_START, Change, Entry, line_start, read_entry
 
 FORMAT = 1
-SUFFIX = ".phrasebook.jsonl"
+IN_BUNDLE = "phrasebook.jsonl"
+SUFFIX = f".{IN_BUNDLE}"
 
 _HEADER = b'{"format": %d, "nlgc": "phrasebook"}' % FORMAT
 _CONFLICT_MARKERS = (b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")
@@ -24,13 +25,13 @@ Stamp = tuple[int, int, int] | None
 
 
 def phrasebook_path(spec: Path) -> Path:
-    """`X.phrasebook.jsonl` for `X.nlg`. A bundle uses the one in its folder or, failing that, the one beside it."""
+    """`X.phrasebook.jsonl` for `X.nlg`. `X.bundle` uses that same file if it is there, and else its own copy."""
     if spec.name == "bundle.json":
         spec = spec.parent
     if not spec.is_dir():
         return spec.with_suffix(SUFFIX)
-    inside, beside = spec / SUFFIX[1:], Path(os.path.splitext(os.path.abspath(spec))[0] + SUFFIX)
-    return beside if not inside.exists() and beside.exists() else inside
+    beside = Path(os.path.splitext(os.path.abspath(spec))[0] + SUFFIX)
+    return beside if beside.exists() else spec / IN_BUNDLE
 
 
 def stamp_of(path: str) -> Stamp:
