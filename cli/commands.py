@@ -12,6 +12,7 @@ COMMANDS = [
     "explain",
     "generate",
     "verify",
+    "review",
     "serve",
 ]
 

@@ -1,0 +1,1 @@
+"""The state and logic of a review, in plain classes."""

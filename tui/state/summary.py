@@ -1,0 +1,46 @@
+"""Coverage and scores, by act."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from .offers import shown_scores
+from .worklist import Item, Worklist
+
+
+@dataclass
+class Tally:
+    name: str
+    shapes: int = 0
+    mrs: int = 0
+    approved: int = 0  # MRs
+    tried: int = 0  # MRs that have an answer from a run or from the model
+    passed: int = 0  # those of them that did not need the template
+    scores: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, item: Item, approved: bool) -> None:
+        self.shapes += 1
+        self.mrs += len(item.sightings)
+        self.approved += approved * len(item.sightings)
+        for outcome in filter(None, (sighting.outcome for sighting in item.sightings)):
+            self.tried += 1
+            self.passed += outcome.source != "template"
+            for name, score in shown_scores(outcome.scores).items():
+                self.scores[name].append(score)
+
+    def mean(self, scorer: str) -> float | None:
+        return fmean(self.scores[scorer]) if self.scores.get(scorer) else None
+
+
+def tallies(worklist: Worklist) -> list[Tally]:
+    """All valid MRs, then each act by its number of MRs. An MR with several acts counts under each."""
+    total, by_act = Tally("all"), dict[str, Tally]()
+    for item in worklist.items.values():
+        for tally in [total, *(by_act.setdefault(act, Tally(act)) for act in item.acts)] if item.acts else ():
+            tally.add(item, not worklist.is_open(item))
+    return [total, *sorted(by_act.values(), key=lambda tally: -tally.mrs)]
+
+
+def source_counts(worklist: Worklist) -> Counter[str]:
+    valid = (item for item in worklist.items.values() if item.acts)
+    return Counter(worklist.source_of(sighting) for item in valid for sighting in item.sightings)

@@ -1,0 +1,123 @@
+"""Decides what the two workers do: one runs the model, and one judges and scores."""
+
+from collections.abc import Callable
+from itertools import islice
+
+from ...compiler.prompts import Prompter
+from ...dsl.mr import MR
+from ...runtime.answers import Candidate
+from ...runtime.backends.protocol import Backend
+from ...runtime.generator import Generator
+from ...runtime.ranking import scorers_of
+from .background import Background, Task
+from .offers import Setup
+from .sources import Draft, Sighting
+from .tasks import Model, Recheck, Write
+from .worklist import Worklist
+
+_AHEAD = 2  # shapes that are written before the reviewer gets to them
+
+
+class Workshop:
+    def __init__(
+        self, generator: Generator, worklist: Worklist, seed: int, backend: Backend | None, eager: bool
+    ) -> None:
+        self.generator, self.worklist, self.seed = generator, worklist, seed
+        self.eager = eager  # whether the model writes unasked
+        self.write_all = False
+        self.model = Model(generator, backend)
+        self.revision = 0
+        self._writer, self._checker = Background("writer"), Background("checker")
+        self._prompters: dict[str | None, Prompter] = {}
+
+    def start(self, progressed: Callable[[], object]) -> None:
+        self._writer.start(progressed)
+        self._checker.start(progressed)
+
+    def close(self) -> None:
+        self._writer.close(wait_seconds=0.3)
+        self._checker.close(wait_seconds=0.3)
+
+    @property
+    def running(self) -> bool:
+        return self._writer.running or self._checker.running
+
+    def use(self, generator: Generator) -> None:
+        if generator.bundle.generate.model != self.generator.bundle.generate.model:
+            self.model = Model(generator)
+        self.generator, self._prompters = generator, {}
+        self.revision += 1
+
+    def prompter(self, style: str | None) -> Prompter:
+        domain = self.generator.domain
+        if style and style not in self._prompters:
+            self._prompters[style] = Prompter(domain, domain.bundle.prompt.model_copy(update={"style": style}))
+        return self._prompters[style] if style else domain.prompter
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._writer.next or self._checker.next)
+
+    @property
+    def activity(self) -> str:
+        task = self._writer.next
+        if isinstance(task, Write):
+            return "writing" if task.sighting is self.worklist.current else "writing ahead"
+        return "loading the model" if task else ""
+
+    def drafts(self, sighting: Sighting, mr: MR, style: str | None) -> list[Draft]:
+        run = self.worklist.source.run
+        if run and sighting.record is not None and not sighting.drafts:
+            record = run[sighting.record]
+            candidates = list(record.candidates)
+            if record.source != "template" and all(record.text != candidate.text for candidate in candidates):
+                candidates.append(Candidate(record.text, "", self.generator.domain.checker.check(mr, record.text)))
+            sighting.drafts = (Draft(None, candidates=candidates, done=True),)
+        return [draft for draft in sighting.drafts if draft.style == style]
+
+    def ask(self, sighting: Sighting, style: str | None) -> None:
+        """Another round, with a new seed. It is also the way to try a model that failed to load again."""
+        self.model.error = ""
+        self._add_round(sighting, style)
+
+    def _add_round(self, sighting: Sighting, style: str | None) -> None:
+        rounds = [draft for draft in sighting.drafts if draft.style == style]
+        if all(draft.done for draft in rounds):
+            sighting.drafts += (Draft(style, self.seed + len(rounds)),)
+
+    def plan(self, setups: list[Setup]) -> bool:
+        """Tells whether the current MR got a new round. `setups` are those on the screen: none if it is invalid."""
+        current = self.worklist.current
+        before = current and current.drafts
+        here = [(current, setup.style) for setup in setups] if current else []
+        wanted = [*here, *((sighting, setups[0].style if setups else None) for sighting in self._ahead())]
+        for sighting, style in wanted:
+            unasked = all(draft.style != style for draft in sighting.drafts)
+            if unasked and (style or ((self.eager or self.write_all) and sighting.record is None)):
+                self._add_round(sighting, style)
+        pending = [(s, draft) for s, style in wanted for draft in s.drafts if draft.style == style and not draft.done]
+        self._writer.want(self._writing(pending))
+        self._checker.want([task for setup in setups for task in self._checking(current, setup)] if current else [])
+        return before != (current and current.drafts)
+
+    def _ahead(self) -> list[Sighting]:
+        worklist = self.worklist
+        if worklist.source.run or self.model.error or not (self.eager or self.write_all):
+            return []
+        coming = (worklist.sample_of(worklist.shown[place]) for place in worklist.open_after())
+        if self.write_all:
+            coming = (sighting for sighting in coming if not any(draft.done for draft in sighting.drafts))
+        return list(islice(coming, _AHEAD))
+
+    def _writing(self, pending: list[tuple[Sighting, Draft]]) -> list[Task]:
+        if (backend := self.model.backend) is None:
+            return [self.model] if pending else []
+        return [
+            Write(draft, self.revision, sighting, self.prompter(draft.style), self.generator, backend)
+            for sighting, draft in pending
+        ]
+
+    def _checking(self, sighting: Sighting, setup: Setup) -> list[Task]:
+        scorers = tuple(scorers_of(setup.ranker or self.generator.bundle.ranker))
+        drafts = [draft for draft in sighting.drafts if draft.done and draft.style == setup.style]
+        return [Recheck(draft, self.revision, scorers, sighting, self.generator) for draft in drafts]

@@ -1,0 +1,1 @@
+"""One module for each region of the main screen."""

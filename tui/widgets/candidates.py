@@ -1,0 +1,170 @@
+"""One column of texts for the current MR, in rank order."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+from textual.visual import Visual
+
+from ..marking import ACCENT, BAD, GOOD, QUIET, WARN, line, marked, plain, problem_notes
+from ..state.offers import Column, Offer, shown_scores
+from ..state.review import Review
+from .header import Label
+
+_GUTTER = 8
+_MOST_PROBLEMS = 3
+
+
+def _tag(offer: Offer) -> Content:
+    if offer.status in ("approved", "rejected"):
+        mark = plain("✓", f"bold {GOOD}") if offer.status == "approved" else plain("✗", f"bold {BAD}")
+    else:
+        mark = plain(" ")
+    if offer.origin == "model":
+        return mark + (plain(f" {offer.rank:>3}.", "bold") if offer.rank else plain(" fail", BAD))
+    return mark + plain(" tmpl" if offer.origin == "template" else " book", QUIET)
+
+
+def _remarks(offer: Offer, deciding: list[str]) -> Iterator[Content]:
+    if offer.status == "approved":
+        reach = " for these values only" * offer.only_these_values
+        yield plain(f"approved{reach}{' against the checks' * offer.overrides}", f"bold {GOOD}")
+    elif offer.status == "rejected":
+        yield plain("rejected", f"bold {BAD}")
+    if offer.stale:
+        yield line(f"set aside: {offer.stale}", WARN)
+    if offer.origin != "model":
+        yield plain("the spec's template" if offer.origin == "template" else "in the phrasebook", QUIET)
+    for name, score in shown_scores(offer.scores).items() if offer.verdict.ok else ():
+        yield line(f"{name}\N{NO-BREAK SPACE}{score:.2f}", f"bold {ACCENT}" if name in deciding else QUIET)
+
+
+def _paragraphs(offer: Offer, deciding: list[str]) -> list[Content]:
+    text = marked(offer.text, offer.verdict)
+    remarks = plain("  ").join(_remarks(offer, deciding))
+    text = text.stylize("strike") if offer.status == "rejected" else text
+    return [text, *([remarks] if remarks else []), *problem_notes(offer.verdict, _MOST_PROBLEMS)]
+
+
+class OfferList(ScrollView, can_focus=True):
+    COMPONENT_CLASSES: ClassVar[set[str]] = {"offer-list--cursor"}
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,k", "step(-1)", show=False),
+        Binding("down,j", "step(1)", show=False),
+        Binding("pageup", "step(-4)", show=False),
+        Binding("pagedown", "step(4)", show=False),
+        Binding("home", "step(-10000)", show=False),
+        Binding("end", "step(10000)", show=False),
+        Binding("left", "screen.focus_beside(-1)", show=False),
+        Binding("right", "screen.focus_beside(1)", show=False),
+    ]
+
+    class Pointed(Message):
+        pass
+
+    def __init__(self, review: Review, side: int) -> None:
+        super().__init__()
+        self.review, self.side = review, side
+        self._laid_out: tuple[Column | None, int] = (None, 0)
+        self._lines: list[tuple[int, Content]] = []  # each with the index of its offer
+        self._cursor: int | None = None
+        self._in_view: object = None
+
+    def show(self) -> None:
+        review = self.review
+        column = review.columns[self.side] if self.side < len(review.columns) else None
+        layout = (column, self.scrollable_content_region.width - _GUTTER - 1)
+        if layout != self._laid_out:
+            self._laid_out, self._lines = layout, list(self._wrapped(*layout))
+            self.virtual_size = Size(0, len(self._lines))
+        self._cursor = review.cursor if review.side == self.side else None
+        rows = [row for row, (index, _) in enumerate(self._lines) if index == (self._cursor or 0)]
+        if rows and self._in_view != (review.sheet, rows):
+            self._in_view = (review.sheet, rows)
+            self.scroll_to_region(Region(0, rows[0], 1, len(rows)), animate=False, force=True, immediate=True)
+        self.refresh()
+
+    def _wrapped(self, column: Column | None, width: int) -> Iterator[tuple[int, Content]]:
+        for index, offer in enumerate(column.offers if column and width > 0 else ()):
+            deciding = column.decided_by.split(" * ") if column and offer.rank == 1 else []
+            paragraphs = _paragraphs(offer, deciding)
+            rows = [row for part in paragraphs for row in ([part] if part.cell_length <= width else part.wrap(width))]
+            for number, row in enumerate(rows):
+                yield index, (Content("") if number else _tag(offer)).truncate(_GUTTER - 1, pad=True) + row
+
+    def on_resize(self) -> None:
+        self._in_view = None
+        self.show()
+
+    def render_line(self, y: int) -> Strip:
+        row, width = y + self.scroll_offset.y, self.scrollable_content_region.width
+        if row >= len(self._lines):
+            return Strip.blank(width, self.visual_style.rich_style)
+        index, content = self._lines[row]
+        style = self.get_visual_style("offer-list--cursor") if index == self._cursor else self.visual_style
+        content = Content("▌" if index == self._cursor else " ") + content
+        return Visual.to_strips(self, content.truncate(width, pad=True), width, 1, style)[0]
+
+    def _point_at(self, index: int) -> None:
+        self.review.side = min(self.side, len(self.review.setups) - 1)
+        self.review.point_at(index)
+        self.post_message(self.Pointed())
+
+    def action_step(self, step: int) -> None:
+        self._point_at(self.review.cursor + step)
+
+    def on_focus(self) -> None:
+        if self.review.side != self.side < len(self.review.setups):
+            self.review.side = self.side
+            self.post_message(self.Pointed())
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset is not None and (row := offset.y + self.scroll_offset.y) < len(self._lines):
+            self._point_at(self._lines[row][0])
+
+
+class Candidates(Vertical):
+    def __init__(self, review: Review, side: int) -> None:
+        super().__init__()
+        self.review, self.side = review, side
+        self.offers, self._reason = OfferList(review, side), Label(classes="reason")
+
+    def compose(self) -> ComposeResult:
+        yield self._reason
+        yield self.offers
+
+    def show(self) -> None:
+        review = self.review
+        self.display = self.side < len(review.setups)
+        if not self.display:
+            return
+        column = review.columns[self.side] if review.columns else None
+        setup = f"rank {column.ranker.name} · style {column.style}" if column else ""
+        self.border_title = line(" · ".join(filter(None, ["Candidates" * (len(review.setups) == 1), setup])))
+        self._reason.show(self._explanation(column) if column else Content(""))
+        self.offers.show()
+
+    def _explanation(self, column: Column) -> Content:
+        workshop, parts = self.review.workshop, []
+        if len(self.review.setups) == 1:
+            parts.append(plain(f"Answer: {self.review.answer_source}.", "bold"))
+        if column.reason:
+            parts.append(line(column.reason, QUIET))
+        if column.error:
+            parts.append(line(f"Failed: {column.error}", BAD))
+        elif column.pending and workshop.model.error:
+            parts.append(line(f"No model: {workshop.model.error}. Templates and saved runs can be reviewed.", WARN))
+        elif column.pending:
+            parts.append(line(f"{'Writing with' if workshop.model.done else 'Loading'} {workshop.model.name}…", WARN))
+        elif not column.reason:
+            parts.append(plain("Press g for candidates from the model.", QUIET))
+        return Content(" ").join(parts)

@@ -1,0 +1,51 @@
+"""The top line, the line of notices, and the faults of a spec that no longer compiles."""
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from ...dsl.diagnostics import Diagnostic
+from ..marking import GOOD, QUIET, WARN, bar, counted, line, plain
+from ..state.review import Review
+
+_MOST_FAULTS = 20
+
+
+class Label(Static):
+    """Is painted again only when its text changes."""
+
+    _shown: Content | None = None
+
+    def show(self, content: Content, layout: bool = True) -> None:
+        if self._shown is None or not content.is_same(self._shown):
+            self._shown = content
+            self.update(content, layout=layout)
+
+
+class Header(Horizontal):
+    def compose(self) -> ComposeResult:
+        yield Label(id="title")
+        yield Label(id="coverage")
+
+    def show(self, review: Review) -> None:
+        worklist, workshop = review.worklist, review.workshop
+        activity = f"reading, {len(worklist.sightings):,} MRs" if worklist.reading else workshop.activity
+        title = [line(review.options.spec.name, "bold"), line(f"  {worklist.source.title}", QUIET)]
+        if activity or workshop.model.error:
+            title.append(plain(f"  {activity}…" if activity else "  no model", WARN))
+        self.query_one("#title", Label).show(Content("").join(title), layout=False)
+        approved, shapes, share = review.coverage()
+        coverage = Content.assemble(f"{approved:,}/{shapes:,} approved ", bar(share, 8, GOOD), f" {share:.0%} of MRs")
+        self.query_one("#coverage", Label).show(coverage)
+
+
+class SpecFaults(VerticalScroll):
+    def compose(self) -> ComposeResult:
+        yield Label()
+
+    def show(self, faults: tuple[Diagnostic, ...]) -> None:
+        self.display = bool(faults)
+        if faults:
+            self.border_title = f"The spec has {counted(len(faults), 'error')}; its last good version is in use"
+            self.query_one(Label).show(plain("\n\n".join(fault.render() for fault in faults[:_MOST_FAULTS])))
