@@ -1,0 +1,1 @@
+"""The HTTP front of a `Service`. Its modules need the `serve` extra."""

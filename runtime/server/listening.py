@@ -1,0 +1,64 @@
+"""Runs the app on a socket until the process is told to stop."""
+
+import asyncio
+import socket
+from contextlib import suppress
+
+import uvicorn
+from fastapi import FastAPI
+
+from ...dsl.diagnostics import fault
+from ..service import Service
+from ..service.events import log
+from .gate import is_loopback
+from .rasa import DEFAULT_RESPONSE
+
+SHORTEST_TOKEN = 16
+_DRAINING_SECONDS = 30
+
+
+def bind(host: str, port: int, token: str) -> socket.socket:
+    """Takes the port before any model is loaded. Connections are refused until the server listens."""
+    if not is_loopback(host) and len(token) < SHORTEST_TOKEN:
+        message = f"serving on `{host}` needs a token of at least {SHORTEST_TOKEN} characters in NLGC_TOKEN"
+        raise fault("missing-token", message, hint="make one with `openssl rand -hex 32`")
+    # Without the protocol, asyncio leaves Nagle's algorithm on, and every reply waits for an acknowledgement.
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, proto=socket.IPPROTO_TCP)
+    try:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind((host, port))
+    except OSError as error:
+        listener.close()
+        raise fault("cannot-listen", f"can't listen on {host}, port {port}: {error.strerror}") from None
+    return listener
+
+
+def serve(app: FastAPI, service: Service, listener: socket.socket) -> None:
+    config = uvicorn.Config(
+        app,
+        log_level="warning",
+        access_log=False,  # Rasa's token is in the query
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+        timeout_keep_alive=75,  # longer than load balancers keep an idle connection
+        timeout_graceful_shutdown=_DRAINING_SECONDS,
+    )
+
+    async def run() -> None:
+        async with service:
+            listener.listen(config.backlog)
+            _announce(service, listener)
+            await uvicorn.Server(config).serve([listener])
+
+    with suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=config.get_loop_factory()) as runner:
+        runner.run(run())
+
+
+def _announce(service: Service, listener: socket.socket) -> None:
+    responses = {name for served in service.roster.specs.values() for name in served.generator.bundle.responses}
+    if responses and DEFAULT_RESPONSE not in responses:
+        log.warning("no spec maps %s, so Rasa's user hears nothing when a response can't be made", DEFAULT_RESPONSE)
+    host, port = listener.getsockname()[:2]
+    log.info("serving %s on http://%s:%d", ", ".join(service.roster.specs), f"[{host}]" if ":" in host else host, port)

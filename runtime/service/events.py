@@ -1,0 +1,57 @@
+"""What a service tells of its work. This class logs it; a subclass can count it too."""
+
+import json
+import logging
+import traceback
+from typing import TYPE_CHECKING
+
+from ...dsl.diagnostics import NlgcError, printable
+from ...dsl.mr import write_mr
+from ..answers import Answer, Turn
+from ..generator import Generator
+
+if TYPE_CHECKING:
+    from ...compiler.checks import Verdict
+
+log = logging.getLogger("nlgc")
+
+
+class Events:
+    """Methods are called from several threads. No user's value is logged without `log_values`, nor ever a sensitive one."""
+
+    def __init__(self, log_values: bool = False) -> None:
+        self.log_values = log_values
+
+    def answered(self, generator: Generator, turn: Turn, answer: Answer, seconds: float) -> None:
+        if not self.log_values:
+            return
+        fields = {"spec": generator.bundle.domain, "source": answer.source, "seconds": round(seconds, 4)}
+        if not generator.policies.secrets(mr := generator.domain.read(turn.mr)):
+            fields |= {"mr": write_mr(mr), "query": turn.query, "text": answer.text}
+        log.info("%s", json.dumps(fields))
+
+    def generated(self, spec: str, answer: Answer) -> None:
+        """The model has finished a job, whether or not its caller still waited."""
+
+    def verified(self, spec: str, verdict: "Verdict") -> None:
+        pass
+
+    def failed(self, spec: str, error: Exception) -> None:
+        log.error("%s: %s", spec, self.described(error))
+
+    def reloaded(self, spec: str, error: Exception | None) -> None:
+        if error is None:
+            log.info("%s: reloaded", spec)
+        else:
+            detail = str(error) if isinstance(error, NlgcError) else self.described(error)
+            log.error("%s: the changed spec can't be used, so the old one stays in service\n%s", spec, detail)
+
+    def described(self, error: Exception) -> str:
+        """An error's text may quote a value, so by default only its kind and its place are given."""
+        if not isinstance(error, NlgcError):
+            place = "".join(traceback.format_tb(error.__traceback__)).rstrip()
+            return f"{type(error).__name__}{printable(f': {error}') if self.log_values else ''}\n{place}"
+        first = error.diagnostics[0]
+        if self.log_values:
+            return f"{first.code}: {json.dumps(error.summary())}"
+        return f"{first.code}: {first.message}" if first.code.startswith("backend-") else first.code

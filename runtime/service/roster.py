@@ -1,0 +1,142 @@
+"""The specs in service and their models. A reload builds the new generator whole, then swaps it in."""
+
+from collections import deque
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...compiler.bundle import Bundle
+from ...compiler.prompts import Prompt
+from ...compiler.sampler import Sampler
+from ...dsl.diagnostics import Span, fault, suggest
+from ..backends.choice import open_backend
+from ..backends.protocol import Backend, Request
+from ..backends.remote import RemoteBackend
+from ..generator import Generator
+from ..ranking import scorers_of
+from ..scorers.registry import Scored
+from ..settings import configured
+from .events import Events
+from .modelthread import ModelThread
+from .watching import WatchedSpec
+
+_CLOSING_SECONDS = 5
+
+
+@dataclass(slots=True)
+class Served:
+    name: str
+    source: WatchedSpec
+    generator: Generator
+    model: ModelThread | None
+    stale: bool = False  # its files have changed, and no longer load
+
+    def status(self) -> dict[str, Any]:
+        bundle = self.generator.bundle
+        return {
+            "acts": list(bundle.acts),
+            "responses": list(bundle.responses),
+            "model": self.model and self.model.backend.name,
+            "model_failing": bool(self.model and self.model.failing),
+            "stale": self.stale,
+        }
+
+
+class Roster:
+    def __init__(
+        self,
+        paths: list[Path],
+        events: Events,
+        queue: int,
+        llm: bool,
+        backend: Backend | None,
+        base_url: str | None,
+        settings: dict[str, Any],
+    ) -> None:
+        self.specs: dict[str, Served] = {}
+        self.llm = llm
+        self._paths, self._events, self._queue = paths, events, queue
+        self._backend, self._base_url, self._settings = backend, base_url, dict(settings)
+        self._cache = self._settings.pop("cache", True)
+
+    def open(self) -> None:
+        sources = [WatchedSpec(path) for path in self._paths]
+        # Every spec is compiled before any model is loaded, which may take minutes.
+        bundles = [configured(source.load(), **self._settings) for source in sources]
+        for source, bundle in zip(sources, bundles, strict=True):
+            if bundle.domain in self.specs:
+                message = f"two specs are called `{bundle.domain}`"
+                raise fault("duplicate-domain", message, Span(str(source.path)), "change one `domain` line")
+            self.specs[bundle.domain] = self._served(source, bundle)
+
+    def find(self, name: str | None) -> Served:
+        if name is None and len(self.specs) == 1:
+            return next(iter(self.specs.values()))
+        if name in self.specs:
+            return self.specs[name]
+        if not self.specs:
+            raise fault("not-started", "no spec is in service", hint="write `async with Service(SPEC) as service`")
+        message = "say which spec should answer" if name is None else f"no spec called `{name:.60}` is in service"
+        raise fault("unknown-spec", message, hint=suggest(name or "", self.specs))
+
+    def refresh(self) -> None:
+        for name, old in list(self.specs.items()):
+            if old.source.has_changed() and old.source.has_settled():
+                try:
+                    bundle = configured(old.source.load(), **self._settings)
+                    if bundle.domain != name:
+                        raise fault(
+                            "renamed-domain", f"callers know this spec as `{name}`", hint="restart to rename it"
+                        )
+                    self.specs[name] = self._served(old.source, bundle)
+                    self._events.reloaded(name, None)
+                except Exception as error:
+                    old.stale = True
+                    self._events.reloaded(name, error)
+
+    def close(self) -> None:
+        for model in {served.model for served in self.specs.values() if served.model}:
+            model.close(_CLOSING_SECONDS)
+
+    def _served(self, source: WatchedSpec, bundle: Bundle) -> Served:
+        model = self._model(bundle) if self.llm and _may_use_models(bundle) else None
+        generator = Generator(bundle, source.path, model.backend if model else None, self._cache)
+        _warm(generator, ranks=model is not None)
+        return Served(bundle.domain, source, generator, model)
+
+    def _model(self, bundle: Bundle) -> ModelThread:
+        """Specs take turns on a local model. A server can take their calls side by side, so each has its thread."""
+        name, backend = bundle.generate.model, self._backend
+        for other in self.specs.values():
+            if other.model and (self._backend or other.generator.bundle.generate.model == name):
+                if other.name == bundle.domain or not isinstance(other.model.backend, RemoteBackend):
+                    return other.model
+                backend = other.model.backend
+        return ModelThread(backend or _working(open_backend(name, self._base_url), bundle), self._queue, self._events)
+
+
+def _may_use_models(bundle: Bundle) -> bool:
+    return any((act.policy or bundle.policy) == "checked" for act in bundle.acts.values())
+
+
+def _working(backend: Backend, bundle: Bundle) -> Backend:
+    """Asks for one token, so that a wrong address, key or model name is an error now."""
+    messages = (("user", bundle.domain),) if bundle.prompt.chat else ()
+    requests = [Request(Prompt("", bundle.domain, messages=messages), 1, seed=0, max_tokens=1)]
+    deque(backend.sample(lambda: requests.pop() if requests else None), maxlen=0)
+    return backend
+
+
+def _warm(generator: Generator, ranks: bool) -> None:
+    """Builds the lazy parts now: they would hold up the first callers, or fail only once the service runs."""
+    domain = generator.domain
+    generator.phrasebook.current()
+    for act in domain.bundle.acts:
+        mr = Sampler(domain).arbitrary(act)
+        text = domain.template(mr)
+        verdict = generator.verify(mr, text)
+        if generator.student:
+            generator.student.answer(generator.job(mr))
+        if ranks:
+            generator.prompt(mr)
+            generator.scorers.score(domain.read(mr), [Scored(text, verdict, 1.0)], scorers_of(domain.bundle.ranker))

@@ -1,0 +1,56 @@
+"""Tells when any file that a spec was built from has changed."""
+
+from pathlib import Path
+
+from ...compiler.bundle import Bundle
+from ..specs import FileResolver, compile_file, is_bundle, load_bundle
+from ..student import student_folder
+
+_Stamp = tuple[int, int, int] | None
+
+
+class WatchedSpec(FileResolver):
+    """Each file is stamped before it is read, so an edit during a load is seen as a change."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self.path = path
+        self._stamps: dict[Path, _Stamp] = {}
+        self._seen: dict[Path, _Stamp] = {}
+
+    def load(self) -> Bundle:
+        self._stamps = {}
+        self._stamp(self.path)
+        self._stamp(student_folder(self.path) / "student.json")
+        if self.path.is_file() and not is_bundle(self.path):
+            return compile_file(self.path, resolver=self).checked_bundle()
+        for part in (self.path if self.path.is_dir() else self.path.parent).glob("*.json"):
+            self._stamp(part)
+        return load_bundle(self.path)
+
+    def has_changed(self) -> bool:
+        return self._look() != self._stamps
+
+    def has_settled(self) -> bool:
+        """Whether the files are as they were at the last call. The first half of a spec may well compile."""
+        before, self._seen = self._seen, self._look()
+        return before == self._seen
+
+    def finds(self, path: Path) -> bool:
+        self._stamp(path)
+        return super().finds(path)
+
+    def _stamp(self, path: Path) -> None:
+        self._stamps.setdefault(path, _stamp_of(path))
+
+    def _look(self) -> dict[Path, _Stamp]:
+        return {path: _stamp_of(path) for path in self._stamps}
+
+
+def _stamp_of(path: Path) -> _Stamp:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    # A bundle's folder also changes when a phrasebook in it does.
+    return (0, 0, 0) if path.is_dir() else (status.st_mtime_ns, status.st_size, status.st_ino)
