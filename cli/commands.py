@@ -9,9 +9,13 @@ COMMANDS = [
     "init",
     "compile",
     "check",
+    "fmt",
+    "lsp",
+    "schema",
     "explain",
     "generate",
     "verify",
+    "eval",
     "review",
     "serve",
 ]

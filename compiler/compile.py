@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple, Protocol
 
@@ -12,8 +13,8 @@ from ..dsl.parser import parse
 from ..dsl.syntax import Statement
 from . import declarations
 from .bundle import SPEC_FORMAT, Act, Bundle, Case, Example, Ranker, Style
-from .declarations import Notes, Place, name_of
-from .names import resolve_names
+from .declarations import GaveUp, Notes, Place, name_of
+from .names import require_phrases, resolve_names
 from .rankers import DEFAULT_RANKER, preset, ranker_of
 from .validation import Validator
 
@@ -43,6 +44,8 @@ class Compilation(NamedTuple):
     bundle: Bundle
     diagnostics: list[Diagnostic]
     places: dict[Place, Span]
+    sources: dict[str, str]  # the text of the spec and of each rule file that it uses
+    statements: list[Statement]  # of all those files
 
     def checked_bundle(self) -> Bundle:
         if self.diagnostics:
@@ -67,13 +70,20 @@ class _Compiler:
         self.resolver = resolver
         self.notes = Notes()
         self.bundle = Bundle(domain="", ranker=preset(DEFAULT_RANKER))
-        self.used: set[str] = set()
+        self.sources: dict[str, str] = {}
+        self.statements: list[Statement] = []
         self.with_mrs: list[Statement] = []
         self.incomplete = False
 
     def compile(self, source: str, file: str) -> Compilation:
+        with suppress(GaveUp):
+            self._compile(source, file)
+        diagnostics = sorted(set(self.notes.diagnostics), key=lambda d: (d.span[:3], d.code, d.message))
+        return Compilation(self.bundle, diagnostics, self.notes.places, self.sources, self.statements)
+
+    def _compile(self, source: str, file: str) -> None:
         statements = self._parse(source, file)
-        start = Span(file, 1, 1, 1, source.partition("\n")[0])
+        start = Span(file, 1, 1, 1, self.sources[file].partition("\n")[0])
         language = next((statement for statement in statements if statement.rule == "language"), None)
         self.bundle.language = name_of(language) if language else "en"
         self._use("std/prompts", start, (file,))
@@ -84,18 +94,19 @@ class _Compiler:
                 self.notes.error("no-domain", "the spec does not name its domain", start, "begin with `domain NAME`")
             if not self.bundle.acts:
                 self.notes.error("no-acts", "the spec declares no act", start, "add one, such as `act inform`")
+            require_phrases(self.bundle, language.span if language else start, self.notes)
         before = len(self.notes.diagnostics)
         resolve_names(self.bundle, self.notes)
         self._read_mrs()
         if self.incomplete:  # a name that a broken declaration would have given is not a second fault
             found = self.notes.diagnostics
             found[before:] = [d for d in found[before:] if not d.code.startswith("unknown-") or "did you" in d.hint]
-        diagnostics = sorted(set(self.notes.diagnostics), key=lambda d: (d.span[:3], d.code, d.message))
-        return Compilation(self.bundle, diagnostics, self.notes.places)
 
     def _parse(self, source: str, file: str) -> list[Statement]:
         statements, faults = parse(source, file)
-        self.notes.diagnostics += faults
+        self.sources[file] = source.replace("\r\n", "\n")
+        self.statements += statements
+        self.notes.add(*faults)
         self.incomplete |= bool(faults)
         return statements
 
@@ -105,10 +116,12 @@ class _Compiler:
         except NlgcError as error:
             self.incomplete = True
             return self._place(error, span)
-        if file in chain or len(chain) > MAX_USE_DEPTH:
+        self.notes.places["file", chain[-1], name] = Span(file, 1, 1, 0)
+        if len(chain) > MAX_USE_DEPTH and file not in chain:
+            self.notes.error("too-deep", f"a chain of `use` can have at most {MAX_USE_DEPTH} files", span)
+        elif file in chain:
             self.notes.error("use-cycle", "these files use each other: " + " -> ".join([*chain, file]), span)
-        elif file not in self.used:
-            self.used.add(file)
+        elif file not in self.sources:
             self._declare_all(self._parse(source, file), (*chain, file))
         return None
 
@@ -196,7 +209,7 @@ class _Compiler:
         try:
             for row in self.resolver.examples(statement.texts[0], statement.span.file, self.bundle.slots):
                 if isinstance(row, Diagnostic):
-                    self.notes.diagnostics.append(row)
+                    self.notes.add(row)
                 else:
                     self._add_example(row, validator)
         except NlgcError as error:
@@ -240,4 +253,4 @@ class _Compiler:
                 placed = inner._replace(file=span.file, line=span.line + inner.line - 1)
             else:
                 placed = span.shifted(inner.column - 1, inner.length) if inner.column and span.column else span
-            self.notes.diagnostics.append(replace(diagnostic, span=placed))
+            self.notes.add(replace(diagnostic, span=placed))

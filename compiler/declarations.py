@@ -1,24 +1,47 @@
 """Turns the statements of slots, acts, relations and settings into the bundle's records."""
 
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from pydantic import ValidationError
 
 from ..dsl.diagnostics import Diagnostic, Span, suggest
 from ..dsl.mr import canonical_name
+from ..dsl.parser import MAX_ERRORS
 from ..dsl.syntax import Statement
 from .bundle import Act, Condition, EnumValue, RankStep, Record, Relation, Say, Slot
 
 R = TypeVar("R", bound=Record)
 Place = tuple[str | int, ...]
 
-_TYPES = ("text", "number", "bool", "enum")
-_SLOT_KEYWORDS = [
-    *("text", "label", "cue", "allow", "say", "ask", "yes", "no", "unit", "sample", "frame", "class", "delex", "sensitive"),
+MAX_COPIED_WORDS = 100_000
+
+TYPES = ("text", "number", "bool", "enum")
+MOODS = ("question", "statement", "any")
+SLOT_KEYWORDS = [
+    *(
+        "text",
+        "label",
+        "cue",
+        "allow",
+        "say",
+        "ask",
+        "yes",
+        "no",
+        "unit",
+        "sample",
+        "frame",
+        "class",
+        "delex",
+        "sensitive",
+    ),
     *("silent", "optional_mention", "needs_cue", "shared", "ordinal", "loose"),
 ]
 _LISTS = {"cue": "cues", "allow": "allow", "yes": "yes", "no": "no", "unit": "unit", "sample": "samples"}
 _ONLY_FOR = {"yes": ["bool"], "no": ["bool", "number"], "unit": ["number"], "ordinal": ["number"], "class": ["enum"]}
+
+
+class GaveUp(Exception):
+    """Compiling ends here, as the last diagnostic says."""
 
 
 class Notes:
@@ -30,9 +53,21 @@ class Notes:
         # Every template and every condition, with the slot or act that it belongs to.
         self.templates: list[tuple[Place, str, Span]] = []
         self.conditions: list[tuple[Place, Condition, Span]] = []
+        self.copied_words = 0
+
+    def add(self, *diagnostics: Diagnostic) -> None:
+        """Each hint searches the spec's names, so without a limit a broken spec would take quadratic time."""
+        for diagnostic in diagnostics:
+            if len(self.diagnostics) >= MAX_ERRORS:
+                self.give_up("too-many-errors", f"there are more than {MAX_ERRORS} errors", diagnostic.span)
+            self.diagnostics.append(diagnostic)
 
     def error(self, code: str, message: str, span: Span, hint: str = "") -> None:
-        self.diagnostics.append(Diagnostic(code, message, span, hint))
+        self.add(Diagnostic(code, message, span, hint))
+
+    def give_up(self, code: str, message: str, span: Span) -> NoReturn:
+        self.diagnostics.append(Diagnostic(code, message, span, "the rest of the spec was not checked"))
+        raise GaveUp
 
     def declare(self, place: Place, span: Span) -> bool:
         if (first := self.places.setdefault(place, span)) is not span:
@@ -43,6 +78,8 @@ class Notes:
     def template(self, owner: Place, statement: Statement) -> str:
         atom = statement.arguments[-1]
         self.templates.append((owner, atom.text, atom.span))
+        self.places.setdefault(("template", *owner, atom.text), atom.span)
+        self.places.setdefault(("template", atom.text), atom.span)
         return atom.text
 
     def choice(self, statement: Statement, options: tuple[str, ...]) -> Any:
@@ -67,23 +104,36 @@ def new_slot(statement: Statement, known: dict[str, Slot], notes: Notes) -> Slot
         if word not in known:
             notes.error("unknown-slot", f"no slot `{word}` is declared above", typed.span, suggest(word, known))
             return Slot(name=name, label=label)
+        notes.copied_words += _size(known[word])
+        if notes.copied_words > MAX_COPIED_WORDS:
+            message = f"`like` and `not` can copy at most {MAX_COPIED_WORDS:,} values, phrases and templates in all"
+            notes.give_up("too-large", message, typed.span)
         if typed.has("like"):
             return known[word].model_copy(deep=True, update={"name": name, "label": label})
         slot = known[word].model_copy(deep=True, update={"name": name, "negated": True, "says": []})
         for value in slot.values.values():
             value.says = []
         return slot
-    if word not in _TYPES:
-        notes.error("unknown-type", f"`{word}` is not a type", typed.span, suggest(word, [*_TYPES, "list"]))
+    if word not in TYPES:
+        notes.error("unknown-type", f"`{word}` is not a type", typed.span, suggest(word, [*TYPES, "list"]))
         word = "enum" if any(part.rule == "entry" for part in statement.body) else "text"
     kind: Any = word
     return Slot(name=name, label=label, type=kind, is_list=typed.has("list"), open=typed.has("open"))
+
+
+def _size(record: Any) -> int:
+    if isinstance(record, Record):
+        return sum(_size(field) for _, field in record if isinstance(field, list | dict))
+    if isinstance(record, list | dict):
+        return sum(1 + _size(item) for item in (record.values() if isinstance(record, dict) else record))
+    return 0
 
 
 def fill_slot(slot: Slot, statement: Statement, notes: Notes) -> None:
     owner = ("slot", slot.name)
     slot.says = _says(owner, statement, notes) + slot.says
     for part in statement.body:
+        _refuse_blanks(part, notes)
         if part.rule not in ("entry", "type") and slot.type not in (needed := _ONLY_FOR.get(part.keyword, [slot.type])):
             notes.error("misplaced", f"`{part.keyword}` is for {' or '.join(needed)} slots", part.atoms[0].span)
         elif part.rule in _LISTS:
@@ -108,10 +158,16 @@ def fill_slot(slot: Slot, statement: Statement, notes: Notes) -> None:
         elif part.rule == "entry":
             _entry(slot, part, notes)
     slot.delex |= slot.sensitive
-    for member in [member for members in slot.classes.values() for member in members]:
-        slot.values.setdefault(member, EnumValue(phrases=[member]))
+    for part in [part for part in statement.body if part.rule == "class" and slot.type == "enum"]:
+        slot.values.update({key: EnumValue(phrases=[key]) for key in part.texts[1:] if key not in slot.values})
     if slot.type == "bool" and not slot.yes:
         slot.yes = [slot.label]
+
+
+def _refuse_blanks(part: Statement, notes: Notes) -> None:
+    if part.rule in ("entry", "cue", "yes", "no", "unit", "sample", "class", "label"):
+        for atom in [atom for atom in part.arguments if not atom.text.strip()]:
+            notes.error("empty-value", "this text is empty", atom.span)
 
 
 def _entry(slot: Slot, entry: Statement, notes: Notes) -> None:
@@ -120,12 +176,13 @@ def _entry(slot: Slot, entry: Statement, notes: Notes) -> None:
         slot.children[canonical_name(key)] = not entry.has("?")
         notes.places["child", slot.name, canonical_name(key)] = entry.span
     elif slot.type != "enum":
-        hint = suggest(key, _SLOT_KEYWORDS)
+        hint = suggest(key, SLOT_KEYWORDS)
         hint = hint if hint.startswith("did") else "only an `enum` lists values"
         notes.error("unknown-keyword", f"a {slot.type} slot has no `{key}`", entry.span, hint)
     elif notes.declare(("value", slot.name, key), entry.span):
         value = slot.values[key] = EnumValue(phrases=phrases, says=_says(("slot", slot.name), entry, notes))
         for part in entry.body:
+            _refuse_blanks(part, notes)
             if part.rule in ("cue", "allow", "negates"):
                 getattr(value, _LISTS.get(part.rule, part.rule)).extend(part.texts)
             elif part.rule == "flag" and part.keyword in ("silent", "optional_mention"):
@@ -169,12 +226,17 @@ def fill_act(act: Act, statement: Statement, notes: Notes) -> None:
             setattr(act, part.keyword, True)
         elif part.rule == "policy":
             act.policy = policy_of(part, notes)
+        elif part.rule == "defers":
+            act.defers[name_of(part)] = canonical_name(part.texts[1])
+            notes.conditions += [
+                (("act", act.name), Condition(name=canonical_name(a.text)), a.span) for a in part.arguments
+            ]
         elif part.rule == "slots":
             act.slots = (act.slots or {}) | _slot_list(act, part, notes)
         elif part.keyword == "class":
             act.act_class = name_of(part)
         elif part.keyword == "mood":
-            act.mood = notes.choice(part, ("question", "statement", "any"))
+            act.mood = notes.choice(part, MOODS)
 
 
 def _slot_list(act: Act, statement: Statement, notes: Notes) -> dict[str, bool]:

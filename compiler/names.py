@@ -1,15 +1,37 @@
 """Checks that every name in a spec refers to something."""
 
+import re
+from functools import cache
 from graphlib import CycleError, TopologicalSorter
 
 from ..dsl.diagnostics import NlgcError, Span, suggest
+from ..dsl.mr import MAX_MR_DEPTH, MAX_MR_NODES
 from .bundle import Bundle, Condition, Slot
 from .declarations import Notes, Place
 from .prompts import STYLE_VARIABLES
-from .sandbox import variables_of
-from .scope import TEMPLATE_VARIABLES
+from .sandbox import attributes_of, variables_of
+from .scope import TEMPLATE_VARIABLES, Value, Variable
 
 _CONTEXT = ("act", "relation", "value")
+_ATTRIBUTES = sorted({name for exposed in (Value, Variable) for name in vars(exposed) if not name.startswith("_")})
+# The phrases that the template answer falls back on.
+_NEEDED_PHRASES = (
+    *(f"{kind}_slot" for kind in ("named", "counted", "negated", "stated", "empty", "dontcare", "unknown", "asked")),
+    *(f"{kind}_sentence" for kind in ("empty", "dontcare", "unknown", "asked")),
+    *("only_slots", "more_slots", "bare_act"),
+)
+
+
+def missing_phrases(bundle: Bundle) -> list[str]:
+    missing = [f"phrase `{name}`" for name in _NEEDED_PHRASES if name not in bundle.phrases]
+    return missing + [f"`{name}` in `words`" for name in ("true", "false") if not getattr(bundle.words, name)]
+
+
+def require_phrases(bundle: Bundle, language: Span, notes: Notes) -> None:
+    if missing := missing_phrases(bundle):
+        more = f" and {len(missing) - 1} more" * (len(missing) > 1)
+        message = f"the rule file of language `{bundle.language}` lacks {missing[0]}{more}"
+        notes.error("missing-phrase", message, language, "`std/en.nlg` shows all that it needs")
 
 
 def resolve_names(bundle: Bundle, notes: Notes) -> None:
@@ -26,10 +48,11 @@ def resolve_names(bundle: Bundle, notes: Notes) -> None:
         notes.error("unknown-style", f"there is no prompt style `{style}`", span, suggest(style, bundle.styles))
     known = {*slots, *bundle.phrases, *TEMPLATE_VARIABLES}
     for owner, template, span in notes.templates:
-        _resolve_template(template, span, set(STYLE_VARIABLES) if owner[0] == "style" else known, notes)
+        _resolve_template(template, span, {*STYLE_VARIABLES} if owner[0] == "style" else known, notes)
     for owner, condition, span in notes.conditions:
         _resolve_condition(bundle, owner, condition, span, slots, notes)
     _refuse_loops(bundle, notes)
+    _refuse_endless_parts(bundle, notes)
 
 
 def _resolve_slot(bundle: Bundle, slot: Slot, notes: Notes) -> None:
@@ -49,13 +72,15 @@ def _resolve_slot(bundle: Bundle, slot: Slot, notes: Notes) -> None:
 
 def _resolve_template(template: str, span: Span, known: set[str], notes: Notes) -> None:
     try:
-        unknown = variables_of(template) - known
+        unknown = [(name, f"variable `{name}`", known) for name in variables_of(template) - known]
+        unknown += [(name, f"`.{name}`", _ATTRIBUTES) for name in attributes_of(template).difference(_ATTRIBUTES)]
     except NlgcError as error:
         return notes.error("bad-template", error.diagnostics[0].message, span, error.diagnostics[0].hint)
-    for name in sorted(unknown):
-        column = span.source_line.find(name, span.column)
-        place = span._replace(column=column + 1, length=len(name)) if column > 0 else span
-        notes.error("unknown-variable", f"the template has no variable `{name}`", place, suggest(name, sorted(known)))
+    for name, what, options in sorted(unknown, key=lambda found: found[1]):
+        literal = span.source_line[span.column - 1 : span.column - 1 + span.length]
+        written = re.search(rf"\{{[{{%][^{{}}]*?\b({re.escape(name)})\b", literal)
+        place = span.shifted(written.start(1), len(name)) if written else span
+        notes.error("unknown-variable", f"the template has no {what}", place, suggest(name, sorted(options)))
     return None
 
 
@@ -69,7 +94,7 @@ def _resolve_condition(
     slot = bundle.slots.get(str(owner[1]) if name == "value" else name)
     closed = {"act": bundle.acts, "relation": bundle.relations}.get(name)
     if slot and slot.type == "enum" and not slot.open:
-        closed = {**slot.values, "dontcare": None, "none": None, "?": None}
+        closed = None if condition.equals in ("dontcare", "none", "?") else slot.values
     if closed is not None and condition.equals is not None and condition.equals not in closed:
         notes.error("unknown-value", f"`{name}` is never `{condition.equals}`", span, suggest(condition.equals, closed))
     return None
@@ -77,7 +102,6 @@ def _resolve_condition(
 
 def _refuse_loops(bundle: Bundle, notes: Notes) -> None:
     """A phrase may use only phrases that do not lead back to it."""
-
     if any(diagnostic.code == "bad-template" for diagnostic in notes.diagnostics):
         return
     uses = {name: variables_of(template) & bundle.phrases.keys() for name, template in bundle.phrases.items()}
@@ -88,3 +112,19 @@ def _refuse_loops(bundle: Bundle, notes: Notes) -> None:
         notes.error(
             "bad-template", "these phrases use each other: " + " -> ".join(loop), notes.places["phrase", loop[0]]
         )
+
+
+def _refuse_endless_parts(bundle: Bundle, notes: Notes) -> None:
+    """The parts that a nested slot requires must fit in an MR."""
+
+    @cache
+    def size(name: str, depth: int) -> int:
+        slot = bundle.slots[name]
+        if depth > MAX_MR_DEPTH:
+            return MAX_MR_NODES
+        parts = [bundle.child(slot, part).name for part, required in slot.children.items() if required]
+        return min(MAX_MR_NODES, 1 + sum(size(part, depth + 1) for part in parts))
+
+    for name in [name for name, slot in bundle.slots.items() if slot.children and size(name, 2) >= MAX_MR_NODES]:
+        message = f"no MR can hold all the parts that slot `{name}` requires"
+        notes.error("too-deep", message, notes.places["slot", name], "make a part optional with `?`")

@@ -1,8 +1,10 @@
 """The Jinja that specs may use. A spec is data, so its templates can choose and join text and do no more."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Template, TemplateError, TemplateSyntaxError, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -10,13 +12,30 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from ..dsl.diagnostics import fault
 
 MAX_TEMPLATE_CHARACTERS = 5_000
-MAX_RENDERED_CHARACTERS = 1_000_000
+# These two hold for a template together with all that it prints: each of those could print the next one twice.
+MAX_RENDERED_CHARACTERS = 10_000_000
+MAX_RENDERINGS = 10_000
 
 # Without loops, assignments, arithmetic or filters, rendering takes time in proportion to the template.
 _PERMITTED = (
     *(nodes.Output, nodes.TemplateData, nodes.Name, nodes.Const, nodes.Getattr, nodes.Call, nodes.Concat, nodes.List),
     *(nodes.If, nodes.CondExpr, nodes.And, nodes.Or, nodes.Not, nodes.Compare, nodes.Operand, nodes.Neg),
 )
+
+
+class _Parsed(NamedTuple):
+    tree: nodes.Template
+    variables: frozenset[str]
+    attributes: frozenset[str]
+
+
+@dataclass(slots=True)
+class _Spent:
+    renderings: int = 0
+    characters: int = 0
+
+
+_spent: ContextVar[_Spent | None] = ContextVar("spent", default=None)
 
 
 class _Environment(ImmutableSandboxedEnvironment):
@@ -32,38 +51,57 @@ def _environment() -> _Environment:
 
 
 @lru_cache(maxsize=4096)
-def _parse(source: str) -> tuple[nodes.Template, frozenset[str]]:
+def _parse(source: str) -> _Parsed:
     if len(source) > MAX_TEMPLATE_CHARACTERS:
         raise fault("bad-template", f"a template can have at most {MAX_TEMPLATE_CHARACTERS:,} characters")
     try:
         tree = _environment().parse(source)
         found = list(tree.find_all(nodes.Node))
-    except (TemplateSyntaxError, RecursionError) as error:
+    except RecursionError:
+        raise fault("bad-template", "the template nests too deeply") from None
+    except (TemplateSyntaxError, ValueError, SyntaxError) as error:
         raise fault("bad-template", f"the template is malformed: {error}") from None
     for node in found:
         if not isinstance(node, _PERMITTED) or (isinstance(node, nodes.Getattr) and node.attr.startswith("_")):
             hint = "it can use variables, `if`, comparisons and nlgc's functions"
             raise fault("bad-template", f"a template can't use `{type(node).__name__.lower()}` here", hint=hint)
-    return tree, frozenset(node.name for node in found if isinstance(node, nodes.Name))
+    variables = frozenset(node.name for node in found if isinstance(node, nodes.Name))
+    return _Parsed(tree, variables, frozenset(node.attr for node in found if isinstance(node, nodes.Getattr)))
 
 
 def variables_of(source: str) -> frozenset[str]:
-    return _parse(source)[1]
+    return _parse(source).variables
+
+
+def attributes_of(source: str) -> frozenset[str]:
+    return _parse(source).attributes
 
 
 @lru_cache(maxsize=4096)
 def _template(source: str) -> Template:
-    return _environment().from_string(_parse(source)[0])
+    return _environment().from_string(_parse(source).tree)
 
 
 def render(source: str, lookup: Callable[[str], Any]) -> str:
     """Renders `source`, asking `lookup` for each variable that it names."""
-    if "{" not in source:
-        return source
+    outer = _spent.get()
+    spent = outer or _Spent()
+    entered = None if outer else _spent.set(spent)
     try:
-        text = _template(source).render({name: lookup(name) for name in variables_of(source)})
-    except (TemplateError, TypeError, ValueError, RecursionError, SyntaxError) as error:
-        raise fault("bad-template", f"the template `{source}` failed: {error}") from None
-    if len(text) > MAX_RENDERED_CHARACTERS:
-        raise fault("too-large", f"a template can write at most {MAX_RENDERED_CHARACTERS:,} characters")
+        text = _render(source, lookup) if "{" in source else source
+    finally:
+        if entered:
+            _spent.reset(entered)
+    spent.renderings += 1
+    spent.characters += len(text)
+    if spent.renderings > MAX_RENDERINGS or spent.characters > MAX_RENDERED_CHARACTERS:
+        limits = f"{MAX_RENDERINGS:,} phrases and {MAX_RENDERED_CHARACTERS:,} characters"
+        raise fault("too-large", f"a template, with the templates that it prints, can write at most {limits}")
     return text
+
+
+def _render(source: str, lookup: Callable[[str], Any]) -> str:
+    try:
+        return _template(source).render({name: lookup(name) for name in variables_of(source)})
+    except (TemplateError, TypeError, ValueError, ArithmeticError, RecursionError, SyntaxError, MemoryError) as error:
+        raise fault("bad-template", f"the template `{source:.200}` failed: {error}") from None

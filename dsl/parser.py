@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
 
@@ -12,6 +12,9 @@ from .syntax import Atom, Statement
 
 MAX_SPEC_CHARACTERS = 5_000_000
 MAX_BLOCK_DEPTH = 8
+MAX_ERRORS = 100
+
+_MAX_BRACE_DEPTH = 64  # an MR in JSON has braces too
 
 _DECLARATION = re.compile(
     r"(?:format|domain|language|use|slot|act|relation|extend|phrase|examples?|prompt|generate|check|style|words"
@@ -25,6 +28,7 @@ _KINDS: dict[str, Literal["name", "string", "number", "mr"]] = {
     "GIVEN_MR": "mr",
 }
 _DESCRIPTIONS = {"name": "a name", "string": "a quoted text", "number": "a number", "mr": "an MR"}
+_BRACE = re.compile(r'"(?:\\.|[^"\\\n])*+"?|#.*|[{}]')
 _PUNCTUATION = frozenset(["{", "}", ",", "|", ":", "->", "*", ">"])
 
 
@@ -33,19 +37,76 @@ def grammar() -> Lark:
     return Lark.open("grammar.lark", rel_to=__file__, parser="lalr", keep_all_tokens=True, maybe_placeholders=False)
 
 
+def syntax_tree(source: str) -> Tree:
+    """Lark's own tree, with every token. Raises Lark's own errors."""
+    return grammar().parse(source, on_error=_keyword_as_name)
+
+
 def parse(source: str, file: str = "") -> tuple[list[Statement], list[Diagnostic]]:
     if len(source) > MAX_SPEC_CHARACTERS:
         message = f"a spec can have at most {MAX_SPEC_CHARACTERS:,} characters"
         return [], [Diagnostic("too-large", message, Span(file), "move examples to a file with `examples from`")]
     lines = source.replace("\r\n", "\n").split("\n")
+    if span := _runaway_brace(lines, file):
+        return [], [_too_deep(span)]
     statements, faults = _Part(lines, file, 0, len(lines)).parse()
     if not faults:
         return statements, []
     starts = sorted({0} | {number for number, line in enumerate(lines) if _DECLARATION.match(line)})
-    parts = [
-        _Part(lines, file, start, end).parse() for start, end in zip(starts, [*starts[1:], len(lines)], strict=True)
-    ]
-    return [s for found, _ in parts for s in found], [d for _, found in parts for d in found] or faults
+    statements, broken = [], []
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
+        found, wrong = _Part(lines, file, start, end).parse()
+        statements += found
+        broken += wrong
+        if len(broken) > MAX_ERRORS:
+            break
+    return statements, broken or faults
+
+
+def _runaway_brace(lines: list[str], file: str) -> Span | None:
+    """Finds nesting that is far too deep before the parser spends time on it."""
+    depth = 0
+    for number, line in enumerate(lines, 1):
+        depth = 0 if _DECLARATION.match(line) else depth
+        for mark in _BRACE.finditer(line) if "{" in line or "}" in line else ():
+            depth += {"{": 1, "}": -1}.get(mark[0], 0)
+            if depth > _MAX_BRACE_DEPTH:
+                return Span(file, number, mark.start() + 1, 1, line)
+    return None
+
+
+def _too_deep(span: Span) -> Diagnostic:
+    return Diagnostic("too-deep", f"blocks nest at most {MAX_BLOCK_DEPTH} deep", span)
+
+
+class Beginning(NamedTuple):
+    """A declaration that is still being typed, and what the grammar lets come next."""
+
+    words: list[str]
+    keywords: list[str]
+    takes_name: bool
+    mr: str | None  # what has been typed of the MR at its end
+
+
+def read_beginning(text: str) -> Beginning:
+    """Reads the last declaration of `text`."""
+    lines = text.split("\n")
+    start = next((at for at in reversed(range(len(lines))) if _DECLARATION.match(lines[at])), 0)
+    text = "\n".join(lines[start:])
+    parser = grammar().parse_interactive(text)
+    try:
+        tokens = parser.exhaust_lexer()
+    except UnexpectedInput:
+        return Beginning([], [], False, None)
+    accepted = parser.accepts()
+    mr = "" if any(_KINDS.get(name) == "mr" for name in accepted) else None
+    if tokens and _KINDS.get(tokens[-1].type) == "mr" and tokens[-1].end_pos == len(text):
+        mr = str(tokens[-1])
+    return Beginning(list(map(str, tokens)), _keywords(accepted), "NAME" in accepted, mr)
+
+
+def _keywords(terminals: set[str]) -> list[str]:
+    return sorted(grammar().get_terminal(name).pattern.value for name in terminals - {"$END", *_KINDS})
 
 
 def _keyword_as_name(error: UnexpectedInput) -> bool:
@@ -56,8 +117,13 @@ def _keyword_as_name(error: UnexpectedInput) -> bool:
     return True
 
 
+def _is_punctuation(token: Token) -> bool:
+    return token.type not in _KINDS and token.value in _PUNCTUATION
+
+
 class _TooDeep(Exception):
-    pass
+    def __init__(self, span: Span) -> None:
+        self.span = span
 
 
 class _Part:
@@ -69,20 +135,20 @@ class _Part:
 
     def parse(self) -> tuple[list[Statement], list[Diagnostic]]:
         try:
-            tree = grammar().parse(self.text, on_error=_keyword_as_name)
+            tree = syntax_tree(self.text)
             return [self._statement(child, 0) for child in tree.children if isinstance(child, Tree)], []
         except UnexpectedInput as error:
             return [], [self._explain(error)]
-        except _TooDeep:
-            return [], [Diagnostic("too-deep", f"blocks nest at most {MAX_BLOCK_DEPTH} deep", self._span(1, 1, 1))]
+        except _TooDeep as error:
+            return [], [_too_deep(error.span)]
 
     def _span(self, line: int, column: int, length: int) -> Span:
         return Span(self.file, self.start + line, column, length, self.lines[self.start + line - 1])
 
     def _statement(self, tree: Tree, depth: int) -> Statement:
-        if depth > MAX_BLOCK_DEPTH:
-            raise _TooDeep
-        tokens = [child for child in tree.children if isinstance(child, Token) and child not in _PUNCTUATION]
+        tokens = [child for child in tree.children if isinstance(child, Token) and not _is_punctuation(child)]
+        if depth > MAX_BLOCK_DEPTH and tokens:
+            raise _TooDeep(self._atom(tokens[0]).span)
         body = [self._statement(child, depth + 1) for child in tree.children if isinstance(child, Tree)]
         return Statement(str(tree.data), tuple(map(self._atom, tokens)), tuple(body))
 
@@ -99,13 +165,17 @@ class _Part:
         span = self._span(max(error.line, 1), max(error.column, 1), len(found))
         accepted = error.interactive_parser.accepts() if error.interactive_parser else set()
         if ended and "RBRACE" in accepted:
-            return Diagnostic("unclosed-block", "a block is still open here", span, "add `}`")
+            stack = error.interactive_parser.parser_state.value_stack
+            braces = [self._atom(item).span for item in stack if isinstance(item, Token) and item.type == "LBRACE"]
+            hint = f"add `}}` after line {span.line}"
+            return Diagnostic("unclosed-block", "this block is never closed", braces[0] if braces else span, hint)
         if isinstance(error, UnexpectedCharacters) and found[:1] in ('"', "“", "'"):
             return Diagnostic("bad-string", "this text is not closed", span, 'write it on one line, between plain `"`')
-        accepted -= {"$END"}
-        keywords = sorted(grammar().get_terminal(name).pattern.value for name in accepted - _KINDS.keys())
+        keywords = _keywords(accepted)
         kinds = sorted({_DESCRIPTIONS[_KINDS[name]] for name in accepted & _KINDS.keys()})
         hint = suggest(found, keywords)
         if kinds and not hint.startswith("did"):
             hint = "expected " + " or ".join(kinds + [f"`{keyword}`" for keyword in keywords[:4]])
-        return Diagnostic("syntax", "the declaration ends too early" if ended else f"unexpected `{found}`", span, hint)
+        return Diagnostic(
+            "syntax", "the declaration ends too early" if ended else f"unexpected `{found:.60}`", span, hint
+        )

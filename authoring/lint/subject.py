@@ -1,0 +1,65 @@
+"""The spec under check, and the places in it that findings point to."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+from ...compiler.checks import Problem
+from ...compiler.compile import Compilation
+from ...compiler.declarations import Place
+from ...compiler.domain import Domain
+from ...dsl.diagnostics import Diagnostic, Span
+from ...dsl.syntax import Statement
+from .probes import Probes
+
+
+class Subject:
+    def __init__(self, path: Path, compilation: Compilation, trials: int, seed: int, learned: bool) -> None:
+        self.path, self.trials, self.seed, self.learned = path, trials, seed, learned
+        self.bundle, self.places = compilation.bundle, compilation.places
+        self.statements = compilation.statements
+        self.start = Span(str(path), 1, 1, 1, compilation.sources[str(path)].partition("\n")[0])
+
+    @cached_property
+    def domain(self) -> Domain:
+        return Domain(self.bundle)
+
+    @cached_property
+    def probes(self) -> Probes:
+        return Probes(self.domain)
+
+    def is_own(self, span: Span) -> bool:
+        """A rule file serves many specs, so what this one leaves unused in it is no fault."""
+        return span.file == self.start.file
+
+    @cached_property
+    def own_statements(self) -> list[Statement]:
+        """The file's declarations, with `extend slot` read as `slot`."""
+        own = [statement for statement in self.statements if self.is_own(statement.atoms[0].span)]
+        return [statement.body[0] if statement.rule == "extend" else statement for statement in own]
+
+    def own(self, *rules: str) -> Iterator[Statement]:
+        return (statement for statement in self._own_at_any_depth if statement.rule in rules)
+
+    @cached_property
+    def _own_at_any_depth(self) -> list[Statement]:
+        return list(descendants(self.own_statements))
+
+    def place(self, *places: Place) -> Span:
+        """The first of `places` that is in the spec's own file or, failing that, in a rule file."""
+        spans = [self.places[place] for place in places if place in self.places]
+        return next(filter(self.is_own, spans), spans[0] if spans else self.start)
+
+
+def descendants(statements: Iterable[Statement]) -> Iterator[Statement]:
+    for statement in statements:
+        yield statement
+        yield from descendants(statement.body)
+
+
+def warning(code: str, message: str, span: Span, hint: str = "") -> Diagnostic:
+    return Diagnostic(code, message, span, hint, "warning")
+
+
+def summary_of(problems: Iterable[Problem]) -> str:
+    return "; ".join(list(dict.fromkeys(problem.message for problem in problems))[:3])

@@ -1,0 +1,68 @@
+"""Slips that the compiler accepts, and that can be seen in one declaration."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from ...compiler.declarations import SLOT_KEYWORDS, name_of
+from ...compiler.rankers import PRESETS, SCORERS
+from ...dsl.diagnostics import Diagnostic, suggest
+from ...dsl.syntax import Atom, Statement
+from .subject import Subject, warning
+
+_LISTS = ("cue", "allow", "ban", "yes", "no", "unit", "sample", "slots", "negates", "class", "entry")
+
+
+def unknown_scorers(subject: Subject) -> Iterator[Diagnostic]:
+    for rank in [statement for statement in subject.statements if statement.rule == "rank"]:
+        names = [atom for step in rank.body for atom in step.arguments if atom.kind == "name"]
+        known = [*SCORERS, *(PRESETS if len(names) == 1 else ())]
+        for atom in names:
+            if (name := atom.text.lower()) not in known:
+                hint = "a preset is a whole ranker, so it stands alone" if name in PRESETS else suggest(name, known)
+                yield Diagnostic("unknown-scorer", f"there is no scorer `{atom.text}`", atom.span, hint)
+
+
+def keywords_as_values(subject: Subject) -> Iterator[Diagnostic]:
+    """An enum lists its values bare, so a misspelt keyword in its block is read as one more value."""
+    for declaration in subject.own("slot"):
+        slot = subject.bundle.slots.get(name_of(declaration))
+        parts = declaration.body if slot and slot.type in ("enum", "nested") else ()
+        for part, following in zip(parts, [*parts[1:], None], strict=False):
+            if part.rule == "entry" and (keyword := _keyword_meant(part, following, subject)):
+                kind = "value" if slot and slot.type == "enum" else "part"
+                message = f"`{part.texts[0]}` is read as a {kind} of slot `{name_of(declaration)}`"
+                hint = f"did you mean `{keyword}`? If not, put it in quotes"
+                yield warning("keyword-as-value", message, part.span, hint)
+
+
+def _keyword_meant(entry: Statement, following: Statement | None, subject: Subject) -> str | None:
+    atom = entry.atoms[0]
+    if atom.kind != "name" or len(entry.atoms) > 1 or entry.body or atom.text in subject.bundle.slots:
+        return None
+    # Most keywords take a text or a word on their own line, and lead that line. Ordinary words resemble the short ones.
+    leads = not atom.span.source_line[: atom.span.column - 1].strip(" \t").rpartition("{")[2].strip()
+    after = following.atoms[0] if following and following.span.line == atom.span.line else None
+    takes_argument = after and (after.text in ("value", "name", "template") or (leads and after.kind != "name"))
+    word = atom.text.lower()
+    close = get_close_matches(word, SLOT_KEYWORDS, n=1, cutoff=0.66 if takes_argument else 0.8)
+    if not close or (close[0] in ("yes", "no") or (len(close[0]) < 5 and not takes_argument)):
+        return None
+    return close[0]
+
+
+def repeated_items(subject: Subject) -> Iterator[Diagnostic]:
+    for statement in subject.own(*_LISTS):
+        yield from _repeats(statement.arguments[statement.rule in ("entry", "class") :], "is listed twice")
+    for declaration in subject.own("slot", "act"):
+        single = [part.atoms[0] for part in declaration.body if part.rule in ("text", "ask", "frame", "act_text")]
+        yield from _repeats(single, "is given twice, and only the last one counts")
+        slot = subject.bundle.slots.get(name_of(declaration))
+        if declaration.rule == "slot" and slot and slot.type == "nested":
+            yield from _repeats([part.atoms[0] for part in declaration.body if part.rule == "entry"], "is listed twice")
+
+
+def _repeats(atoms: list[Atom], complaint: str) -> Iterator[Diagnostic]:
+    first: dict[str, Atom] = {}
+    for atom in atoms:
+        if (earlier := first.setdefault(atom.text, atom)) is not atom:
+            yield warning("repeated", f"`{atom.text}` {complaint}", atom.span, f"first on line {earlier.span.line}")
