@@ -15,6 +15,7 @@ COMMANDS = [
     "explain",
     "generate",
     "verify",
+    "precompute",
     "eval",
     "review",
     "serve",
