@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 from ..compiler.bundle import Bundle
 from ..compiler.domain import Domain
+from ..compiler.shapes import Shape
 from ..dsl.diagnostics import NlgcError, fault
+from ..dsl.mr import MR
 from ..dsl.notations import MRInput
 from .answers import Answer, Candidate, Job, Turn, Via, sources_of
 from .cache import AnswerCache
@@ -103,9 +105,12 @@ class Generator:
     def job(self, mr: MRInput, query: str | None = None, seed: int = 0, via: Via = None) -> Job:
         """The request, validated and delexicalized, with the sources that the spec's policy leaves it."""
         sources, checked = sources_of(via), self.domain.read(mr)
-        shape = self.domain.shapes.of(checked, only_sensitive=self.bundle.prompt.placeholders == "none")
         sources, query = self.policies.allowed(checked, sources), self.policies.usable_query(checked, query)
-        return Job(checked, shape, query, seed, sources, given=mr)
+        return Job(checked, self.shape_of(checked), query, seed, sources, given=mr)
+
+    def shape_of(self, mr: MR) -> Shape:
+        """The shape that models are asked for."""
+        return self.domain.shapes.of(mr, only_sensitive=self.bundle.prompt.placeholders == "none")
 
     def instant(self, mr: MRInput, query: str | None = None, seed: int = 0, via: Via = None) -> Job:
         """As `start`, but only as far as it can go with no model, check or network. `resume` goes on from there."""

@@ -15,9 +15,11 @@ _WIDTH = 256  # how far it reads ahead of the answer that it waits for
 
 
 class Window:
-    def __init__(self, generator: "Generator", mrs: Iterable[MRInput | Turn], seed: int, via: Via) -> None:
+    def __init__(
+        self, generator: "Generator", mrs: Iterable[MRInput | Turn | Job], seed: int = 0, via: Via = None
+    ) -> None:
         self.generator, self.seed, self.via = generator, seed, via
-        self.turns = (mr if isinstance(mr, Turn) else Turn(mr) for mr in mrs)
+        self.turns = (mr if isinstance(mr, Turn | Job) else Turn(mr) for mr in mrs)
         self.results: deque[Answer | Job | NlgcError] = deque()
         self.unasked: deque[Job] = deque()
         self.waiting: set[Job] = set()
@@ -33,8 +35,7 @@ class Window:
         if (turn := next(self.turns, None)) is None:
             return False
         try:
-            result = self.generator.recall(turn.mr, self.seed, self.via)
-            result = result or self.generator.start(turn.mr, turn.query, self.seed, self.via)
+            result = self._start(turn)
         except NlgcError as error:
             result = error
         self.results.append(result)
@@ -42,6 +43,12 @@ class Window:
             self.unasked.append(result)
             self.waiting.add(result)
         return True
+
+    def _start(self, turn: Turn | Job) -> Answer | Job:
+        if isinstance(turn, Job):
+            return self.generator.resume(turn)
+        recalled = self.generator.recall(turn.mr, self.seed, self.via)
+        return recalled or self.generator.start(turn.mr, turn.query, self.seed, self.via)
 
     def _pull(self) -> Job | None:
         while not self.unasked and len(self.results) < _WIDTH and self._read_one():

@@ -55,7 +55,8 @@ class AnswerCache:
         self._memory: dict[str, str] = {}
 
     @cached_property
-    def _identity(self) -> str:
+    def identity(self) -> str:
+        """Of everything that decides what the models write: spec, settings, model, student and nlgc's own code."""
         from ..student import MANIFEST, student_folder
 
         student = self.generator.path and content_of(student_folder(self.generator.path) / MANIFEST)
@@ -65,7 +66,7 @@ class AnswerCache:
         """The shape and the delexicalized query decide the prompt. Only their digest is stored."""
         shown = job.query and self.generator.bundle.prompt.query
         query = self.generator.domain.shapes.delexicalize_query(job.shape, job.query or "") if shown else None
-        return digest(self._identity, job.shape.key, query, job.seed)
+        return digest(self.identity, job.shape.key, query, job.seed)
 
     def answer(self, job: Job, patient: bool = True) -> Answer | None:
         """Without `patient`, a remote store is not asked."""

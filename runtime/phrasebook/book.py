@@ -14,7 +14,7 @@ from .entries import Change, Entry, Status
 from .file import Contents, rewrite, stamp_of
 from .reading import Reading
 from .shelf import applies, values_of
-from .staleness import why_stale
+from .staleness import refiled, why_stale
 
 if TYPE_CHECKING:
     from ..generator import Generator
@@ -28,12 +28,13 @@ class Phrasebook:
     def __init__(self, generator: "Generator", path: Path | None) -> None:
         self.generator, self.domain, self.path = generator, generator.domain, path
         self._file = str(path.absolute()) if path else ""
-        self._recheck = lru_cache(maxsize=100_000)(lambda entry: why_stale(generator.judge, entry))
+        # Why an entry does not hold under this spec, whatever its seal says.
+        self.recheck = lru_cache(maxsize=100_000)(lambda entry: why_stale(generator.judge, entry))
         self._reading = self._read(Contents(path))
         self._stamp = self._reading.contents.stamp
 
     def _read(self, contents: Contents) -> Reading:
-        return Reading(self.generator, contents, self._recheck)
+        return Reading(self.generator, contents, self.recheck)
 
     def current(self) -> Reading:
         """Follows the file as others change it. While it is broken, the last good entries stay in service."""
@@ -54,16 +55,22 @@ class Phrasebook:
             return None
         shape = shapes.of(job.mr) if self.domain.bundle.prompt.placeholders == "none" else job.shape
         shelf = reading.shelf(shape, patient)
-        answer = shelf.answer(values_of(shape), shapes.fillers(shape), job.seed) if shelf.tiers else None
+        answer = shelf.answer_for(shape, job.seed)
         if answer and type(job.given) in (dict, list):
             reading.plans.learn(job.given, shape, shelf)
         return answer
 
+    def answer_for(self, shape: Shape) -> Answer | None:
+        return self.current().shelf(shape).answer_for(shape)
+
+    def has_answer(self, shape: Shape) -> bool:
+        """Whether a stored entry answers the shape, whatever its values."""
+        return any(not tier[0].values for tier in self.current().stored(shape).tiers)
+
     def replacement(self, job: Job) -> Answer | None:
         """A stored text for an MR whose template is rejected. No limit of length holds it back."""
         shape = self.domain.shapes.of(job.mr)
-        shelf = self.current().stored(shape)
-        return shelf.answer(values_of(shape), self.domain.shapes.fillers(shape), job.seed, guarded=False)
+        return self.current().stored(shape).answer_for(shape, job.seed, guarded=False)
 
     def rejects(self, mr: MR, text: str, patient: bool = True) -> bool:
         if not (reading := self.current()).has_rejections:
@@ -94,7 +101,7 @@ class Phrasebook:
 
     def why_stale(self, entry: Entry) -> str:
         """Why the entry is set aside under this spec, or nothing if it is in use."""
-        return "" if entry == entry.sealed(self.generator.fingerprints) else self._recheck(entry)
+        return "" if entry == entry.sealed(self.generator.fingerprints) else self.recheck(entry)
 
     def text_of(self, mr: MRInput, entry: Entry) -> str | None:
         """The entry's sentence for this MR, or None if it holds for other values only."""
@@ -130,10 +137,7 @@ class Phrasebook:
         return self._decide(self.domain.read(mr), [(text, None)])
 
     def undo(self, change: Change) -> Change:
-        return self.apply(Change(change.removed, change.added))
-
-    def apply(self, change: Change) -> Change:
-        return self._write(lambda _: change)
+        return self._write(lambda _: Change(change.removed, change.added))
 
     def add_checked(self, entries: Iterable[Entry]) -> Change:
         """Stores texts that have just passed the checks, except where a reviewer has decided on them."""
@@ -145,7 +149,28 @@ class Phrasebook:
             replaced = [old for old in stored if old.status == "checked" and old[:2] in new]
             return Change(tuple(entry for entry in sealed if entry[:2] not in decided), tuple(replaced))
 
-        return self._write(undecided)
+        return self._write(undecided) if sealed else Change()
+
+    def renew(self, everything: bool = False) -> int:
+        """Seals the entries that hold under a changed spec, and drops the stale ones that no reviewer decided on.
+
+        Gives the number dropped. With `everything`, sealed entries are checked too.
+        """
+        fingerprints, fates = self.generator.fingerprints, {}
+        for entry in self.all_entries():
+            if everything or entry != entry.sealed(fingerprints):
+                current = refiled(self.domain, entry)
+                if not self.recheck(current):
+                    fates[entry] = current.sealed(fingerprints)
+                elif entry.status == "checked" or entry == entry.sealed(fingerprints):
+                    fates[entry] = None if entry.status == "checked" else entry._replace(seal="")
+
+        def still_there(contents: Contents) -> Change:
+            old = [entry for _, entry in contents.numbered() if fates.get(entry, entry) != entry]
+            return Change(tuple(filter(None, map(fates.get, old))), tuple(old))
+
+        change = self._write(still_there) if fates else Change()
+        return len(change.removed) - len(change.added)
 
     def export(self, path: str | Path) -> int:
         """Writes the approvals and rejections to a .csv or .jsonl file, and gives their number."""

@@ -98,22 +98,20 @@ class Reading:
         return {name.rpartition(".")[2] for name, slot in self.domain.bundle.slots.items() if slot.silent}
 
     def _compose(self, shelf: Shelf, shape: Shape, patient: bool) -> None:
-        from .composition import compositions
+        from .composition import Composer
 
-        def patterns(part: Shape) -> list[str]:
+        def stored_patterns(part: Shape) -> list[str]:
             tiers = [tier for tier in self.stored(part, patient).tiers if not tier[0].values]
             return [entry.pattern for entry in tiers[0]] if tiers else []
 
-        shapes = self.domain.shapes
-        if next(compositions(self.domain, shape.lexicalized, patterns), None) is None:
+        if not (patterns := Composer(self.domain, shape, stored_patterns).patterns()):
             return
         if not patient:
             raise Unprepared
-        shown = shapes.with_stand_ins(shape)
-        for text in compositions(self.domain, shown.lexicalized, patterns):
-            if self.generator.judge.verify(shown.lexicalized, text).ok and (
-                pattern := shapes.delexicalize(shown, text)
-            ):
+        shown, barred = self.domain.shapes.with_stand_ins(shape), {entry.pattern for entry in shelf.rejected}
+        for pattern in patterns:
+            text = self.domain.shapes.relexicalize(shown, pattern)
+            if pattern not in barred and self.generator.judge.verify(shown.lexicalized, text).ok:
                 shelf.tiers.append([Entry(shape.key, pattern)])
                 shelf.composed = True
                 return

@@ -44,6 +44,9 @@ class Shelf:
     orphans: list[re.Pattern[str]]  # rejections from when the spec gave such MRs another key
     composed: bool = False
 
+    def answer_for(self, shape: Shape, seed: int = 0, guarded: bool = True) -> Answer | None:
+        return self.answer(values_of(shape), self.domain.shapes.fillers(shape), seed, guarded) if self.tiers else None
+
     def answer(self, values: Values, fillers: Fillers, seed: int, guarded: bool = True) -> Answer | None:
         for tier in self.tiers:
             fitting = [entry for entry in tier if applies(entry, values)] if tier[0].values else tier

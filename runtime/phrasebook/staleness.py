@@ -21,6 +21,15 @@ def with_values(shape: Shape, values: tuple[tuple[str, str], ...]) -> Shape:
     return Shape(shape.mr, {name: b._replace(value=given.get(name, b.value)) for name, b in shape.bindings.items()})
 
 
+def refiled(domain: Domain, entry: Entry) -> Entry:
+    """The entry under its new key, where the spec has only put its slots in another order."""
+    try:
+        key = domain.shapes.from_key(entry.key).key
+    except NlgcError:
+        return entry
+    return entry._replace(key=key) if sorted(key) == sorted(entry.key) else entry
+
+
 def why_stale(judge: "Judge", entry: Entry) -> str:
     """Why the entry can't be used under this spec, or nothing if it can."""
     shapes = judge.domain.shapes

@@ -1,0 +1,105 @@
+"""Which shapes a phrasebook should hold, in which order, and how much of the traffic it covers."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from ..compiler.sampler import Sampler
+from ..compiler.shapes import Shape
+from ..dsl.diagnostics import NlgcError
+from ..dsl.mr import MR
+from ..runtime import Generator
+from ..runtime.phrasebook.composition import parts_of
+
+_SAMPLED_WEIGHT = 0.1  # at most, of one MR drawn from the spec beside one from traffic
+# Taken off each count, as in absolute discounting: a shape that was seen once is mostly never seen again.
+_DISCOUNT = 0.75
+
+
+class Demand:
+    """How often each shape is asked for, whole or as a part of another. It holds stand-ins in place of values."""
+
+    def __init__(self, generator: Generator) -> None:
+        self.generator, self.domain = generator, generator.domain
+        self.requests = 0
+        self.shapes: dict[str, Shape] = {}
+        self.wholes = Counter[str]()
+        self.seen = Counter[str]()  # the requests that a shape is the whole or a part of
+        self.parts: dict[str, list[str]] = {}
+
+    def add(self, mr: MR) -> None:
+        self.requests += 1
+        if self.generator.policies.of(mr) != "checked":
+            return
+        key = self._keep(self.domain.shapes.of(mr))
+        if key not in self.parts:
+            parts = parts_of(self.domain, self.shapes[key].lexicalized)
+            self.parts[key] = list(dict.fromkeys(map(self._keep, parts))) if all(map(self._is_valid, parts)) else []
+        self.wholes[key] += 1
+        self.seen.update({key, *self.parts[key]})
+
+    def _keep(self, shape: Shape) -> str:
+        if (key := shape.key) not in self.shapes:
+            self.shapes[key] = self.domain.shapes.with_stand_ins(shape)
+        return key
+
+    def _is_valid(self, part: Shape) -> bool:
+        """A part can lack a required slot, whose value the act before it has given."""
+        try:
+            return bool(self.domain.validator.read_spoken(part.lexicalized))
+        except NlgcError:
+            return False
+
+    def weights(self) -> dict[str, float]:
+        """About how many new requests each shape would answer. A part has a share of each MR that needs it."""
+        weights = defaultdict[str, float](float)
+        for key, count in self.wholes.items():
+            for part in self.parts[key]:
+                weights[part] += count / len(self.parts[key])
+            if key not in self.parts[key]:
+                weights[key] += count / (1 + bool(self.parts[key]))  # its parts would answer it too, if less fluently
+        return {key: weight * (1 - _DISCOUNT / self.seen[key]) for key, weight in weights.items()}
+
+
+def sampled_demand(generator: Generator, count: int, seed: int) -> Demand:
+    """Likely shapes, from the spec alone: its examples, and `count` MRs like them."""
+    demand, sampler = Demand(generator), Sampler(generator.domain, seed)
+    for example in generator.domain.examples if count else ():
+        demand.add(example.mr)
+    for _ in range(count):
+        demand.add(sampler.plausible())
+    return demand
+
+
+def by_need(traffic: Demand, sampled: Demand) -> list[Shape]:
+    """Those that add the most coverage come first."""
+    scale = _SAMPLED_WEIGHT * min(1, (traffic.requests or 1) / (sampled.requests or 1))
+    weights = defaultdict(float, traffic.weights())
+    for key, weight in sampled.weights().items():
+        weights[key] += scale * weight
+    shapes = sampled.shapes | traffic.shapes
+    return [shapes[key] for key in sorted(weights, key=lambda key: (-weights[key], len(key), key))]
+
+
+class Coverage(NamedTuple):
+    requests: int
+    whole: int
+    composed: int
+    # Leave-one-out: the requests whose answer rests only on shapes that some other request asks for too.
+    expected: int
+
+
+def coverage_of(demand: Demand, others: Demand | None = None) -> Coverage:
+    """How many of the requests the phrasebook answers now. `others` are further MRs that it was filled for."""
+    book, counts = demand.generator.phrasebook, Counter[str]()
+
+    def recurs(key: str) -> bool:
+        return demand.seen[key] > 1 or bool(others and others.seen[key])
+
+    for key, count in demand.wholes.items():
+        if not (answer := book.answer_for(demand.shapes[key])):
+            continue
+        counts["composed" if answer.composed else "whole"] += count
+        parts = demand.parts[key]
+        by_parts = parts and all(recurs(part) and book.has_answer(demand.shapes[part]) for part in parts)
+        counts["expected"] += count if recurs(key) or by_parts else 0
+    return Coverage(demand.requests, counts["whole"], counts["composed"], counts["expected"])
