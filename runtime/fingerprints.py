@@ -9,7 +9,7 @@ from zlib import crc32
 
 from ..compiler.bundle import Bundle
 
-_SHAPING = {"type", "is_list", "delex", "sensitive", "silent", "ordinal", "frame", "no", "classes", "children"}
+_SHAPING = {"type", "is_list", "open", "delex", "sensitive", "silent", "ordinal", "frame", "no", "classes", "children"}
 _NOT_CHECKED = {"policy", "prompt", "generate", "ranker", "styles", "responses", "tests"}
 
 
@@ -28,7 +28,7 @@ def fingerprints_of(bundle: Bundle) -> Fingerprints:
         return digest(bundle.model_dump(mode="json", exclude_defaults=True, **chosen))
 
     return Fingerprints(
-        part(include={"language": True, "slots": {"__all__": _SHAPING}}),
+        part(include={"language": True, "slots": {"__all__": _SHAPING}, "acts": {"__all__": {"ordered"}}}),
         part(exclude=_NOT_CHECKED),
         digest(bundle.model_dump(mode="json", exclude={"tests", "responses"})),
     )

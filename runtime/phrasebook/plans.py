@@ -101,7 +101,7 @@ class _SlotReader:
         return read
 
     def _token(self, value: Any) -> Hashable:
-        group = self.domain.shapes._class_of(self.slot, value, self.hidden, False)
+        group = self.domain.shapes._kept_of(self.slot, value, self.hidden, False)
         return (value,) if group is None else group
 
     def _item(self, value: Any) -> _Item:
