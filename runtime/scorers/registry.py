@@ -2,14 +2,24 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from math import isfinite
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...compiler.checks import Verdict
+from ...compiler.rankers import PRESETS, SCORERS
 from ...compiler.textualize import pseudo_reference
 from ...dsl.diagnostics import fault, suggest
 from ...dsl.mr import MR
 from ..judge import Judge
 from ..ranking import ACT_CLASS
+
+if TYPE_CHECKING:
+    from sacrebleu import BLEU
+
+    from .fluency import LanguageModel
+    from .similarity import Encoder, Similarity
+
+ENTRY_POINTS = "nlgc.scorers"
 
 
 class Scored(NamedTuple):
@@ -22,11 +32,34 @@ class Scored(NamedTuple):
 
 Scorer = Callable[[MR, Sequence[Scored]], Sequence[float]]
 
+_added: dict[str, Scorer] = {}
+
+
+def add_scorer(name: str, scorer: Scorer) -> None:
+    """Lets any ranker in this process name `scorer`, which gives each text a number; higher is better."""
+    if name in (*SCORERS, *PRESETS, ACT_CLASS):
+        raise fault("bad-scorer", f"`{name}` is the name of a built-in scorer or ranker")
+    _added[name] = scorer
+
+
+def scorer_names() -> list[str]:
+    """Built in, added, and offered by installed packages. None of them is loaded."""
+    from importlib.metadata import entry_points
+
+    return [*SCORERS, *_added, *entry_points(group=ENTRY_POINTS).names]
+
 
 class Scorers:
     def __init__(self, judge: Judge) -> None:
         self.judge, self.domain = judge, judge.domain
-        self.by_name: dict[str, Scorer] = {"slots": self._slots, "pbleu": self._pbleu, "fluency": self._fluency}
+        self.by_name: dict[str, Scorer] = {
+            "slots": self._slots,
+            "pbleu": self._pbleu,
+            "pbbleu": lambda mr, texts: [alike.beyond_bleu for alike in self.similarities(mr, texts)],
+            "pbertscore": lambda mr, texts: [alike.bertscore.f1 for alike in self.similarities(mr, texts)],
+            "fluency": self._fluency,
+            "acceptability": lambda mr, texts: [judge.acceptability(mr, scored.text) for scored in texts],
+        }
 
     def score(self, mr: MR, texts: Sequence[Scored], names: Iterable[str]) -> list[dict[str, float]]:
         scores: list[dict[str, float]] = [{} for _ in texts]
@@ -35,13 +68,24 @@ class Scorers:
                 for row, scored in zip(scores, texts, strict=True):
                     row["act"], row[ACT_CLASS] = self.judge.act_scores(mr, scored.text, scored.verdict)
                 continue
-            if name not in self.by_name:
-                raise fault(
-                    "unknown-scorer", f"there is no scorer `{name}`", hint=suggest(name, ["act", *self.by_name])
-                )
-            for row, value in zip(scores, self.by_name[name](mr, texts), strict=True):
-                row[name] = float(value)
+            values = [float(value) for value in self.scorer(name)(mr, texts)]
+            if len(values) != len(texts) or not all(map(isfinite, values)):
+                raise fault("bad-scorer", f"scorer `{name}` must give one finite number for each text")
+            for row, value in zip(scores, values, strict=True):
+                row[name] = value
         return scores
+
+    def scorer(self, name: str) -> Scorer:
+        if scorer := self.by_name.get(name) or _added.get(name):
+            return scorer
+        from importlib.metadata import entry_points
+
+        for offered in entry_points(group=ENTRY_POINTS, name=name):
+            return self.by_name.setdefault(name, offered.load())
+        raise fault("unknown-scorer", f"there is no scorer `{name}`", hint=suggest(name, scorer_names()))
+
+    def similarities(self, mr: MR, texts: Sequence[Scored]) -> "list[Similarity]":
+        return self._encoder.compare(pseudo_reference(self.domain, mr), tuple(scored.text for scored in texts))
 
     def _slots(self, mr: MR, texts: Sequence[Scored]) -> list[float]:
         """Slot accuracy. A value that may go unsaid counts for a little, so that the fuller text wins a tie."""
@@ -51,11 +95,27 @@ class Scorers:
         reference = [pseudo_reference(self.domain, mr)]
         return [self._bleu.sentence_score(scored.text, reference).score / 100 for scored in texts]
 
+    def _fluency(self, mr: MR, texts: Sequence[Scored]) -> list[float]:
+        if self._language_model:
+            return self._language_model.fluency([scored.text for scored in texts])
+        # Where some texts have a likelihood, one without was cut off. Where none has, the backend can't tell.
+        unknown = float(all(scored.likelihood is None for scored in texts))
+        return [unknown if scored.likelihood is None else scored.likelihood for scored in texts]
+
     @cached_property
-    def _bleu(self):  # noqa: ANN202
+    def _bleu(self) -> "BLEU":
         from sacrebleu import BLEU
 
         return BLEU(lowercase=True, effective_order=True)
 
-    def _fluency(self, mr: MR, texts: Sequence[Scored]) -> list[float]:
-        return [1.0 if scored.likelihood is None else scored.likelihood for scored in texts]
+    @cached_property
+    def _encoder(self) -> "Encoder":
+        from .similarity import Encoder
+
+        return Encoder(self.domain.bundle.generate.encoder)
+
+    @cached_property
+    def _language_model(self) -> "LanguageModel | None":
+        from .fluency import LanguageModel
+
+        return LanguageModel(name) if (name := self.domain.bundle.generate.fluency_model) else None
