@@ -7,12 +7,15 @@ from pydantic import Field, TypeAdapter
 
 from ..runtime.answers import Candidate
 
+GIVEN = "given"  # the source of a text from another system
+LIKELIHOOD = "likelihood"  # among a candidate's scores: the one that only the model that wrote it can give
+
 
 @dataclass(slots=True)
 class Record:
     mr: str  # in the spec's notation
     text: str  # the answer
-    source: str  # one of the runtime's sources, or `given` for a text from another system
+    source: str
     query: str | None = None
     references: list[str] = field(default_factory=list)
     line: int = 0  # in the input file

@@ -1,0 +1,79 @@
+"""The MRs of a data file, each with all its references; and examples drawn from a corpus."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, zip_longest
+from pathlib import Path
+from random import Random
+
+from ..compiler.bundle import Bundle, Example
+from ..compiler.domain import Domain
+from ..dsl.diagnostics import Diagnostic, NlgcError, Span, fault
+from ..dsl.mr import MR, acts_of, write_mr
+from ..runtime.datafiles import read_rows
+
+MAX_ROWS = 1_000_000
+
+
+@dataclass(slots=True)
+class Case:
+    line: int
+    mr: MR
+    query: str | None = None
+    references: list[str] = field(default_factory=list)
+
+
+def read_cases(domain: Domain, path: Path, faults: list[Diagnostic]) -> Iterator[Case]:
+    """One case a row. A bad row is added to `faults`."""
+    for count, row in enumerate(read_rows(path, domain.bundle.slots)):
+        if count == MAX_ROWS:
+            raise fault("too-large", f"a file to evaluate can have at most {MAX_ROWS:,} rows", Span(str(path)))
+        try:
+            if row.error:
+                raise NlgcError(row.error)
+            yield Case(row.line, domain.read(row.mr or ""), row.query, [row.text] if row.text is not None else [])
+        except NlgcError as error:
+            faults.append(replace(error.diagnostics[0], span=Span(str(path), row.line)))
+
+
+def grouped(cases: Iterable[Case]) -> list[Case]:
+    """Rows with the same MR and query are one case with several references."""
+    groups: dict[tuple[str, str | None], Case] = {}
+    for case in cases:
+        group = groups.setdefault((write_mr(case.mr), case.query), replace(case, references=[]))
+        group.references += filter(None, case.references)
+    return list(groups.values())
+
+
+def act_label(mr: MR) -> str:
+    return " + ".join(sorted({act.name for act in acts_of(mr)}))
+
+
+def _shuffled_by_act(cases: Sequence[Case], seed: int) -> list[list[Case]]:
+    acts: dict[str, list[Case]] = {}
+    for case in Random(seed).sample(cases, len(cases)):
+        acts.setdefault(act_label(case.mr), []).append(case)
+    return [acts[label] for label in sorted(acts)]
+
+
+def chosen(cases: Sequence[Case], limit: int | None, per_act: int | None, seed: int = 0) -> list[Case]:
+    """A seeded draw, in the file's order. With both sizes, the acts take turns until `limit` is reached."""
+    if per_act is None:
+        drawn = Random(seed).sample(cases, len(cases))
+    else:
+        turns = zip_longest(*(group[:per_act] for group in _shuffled_by_act(cases, seed)))
+        drawn = [case for case in chain.from_iterable(turns) if case]
+    return sorted(drawn[:limit], key=lambda case: case.line)
+
+
+def with_examples(bundle: Bundle, corpus: Sequence[Case], per_act: int | None, seed: int = 0) -> Bundle:
+    """The bundle with examples from `corpus` in place of its own: one reference each of `per_act` MRs an act."""
+    usable = [case for case in corpus if case.references]
+    if not usable:
+        raise fault("no-examples", "no row of the examples file has both a valid MR and a text")
+    examples = [
+        Example(mr=write_mr(case.mr), text=text, query=case.query)
+        for case in chosen(usable, None, per_act, seed)
+        for text in case.references[: 1 if per_act else None]
+    ]
+    return bundle.model_copy(update={"examples": examples})

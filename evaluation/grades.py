@@ -1,0 +1,56 @@
+"""What the judges make of each text of a record."""
+
+from typing import NamedTuple
+
+from ..compiler.checks import Problem
+from ..runtime.judge import Judge
+from .act_judge import ActJudge
+from .cases import act_label
+from .records import Record
+
+
+class Grade(NamedTuple):
+    slots: int
+    slot_errors: int
+    right_act: bool
+    problems: list[Problem]
+
+    @property
+    def perfect(self) -> bool:
+        return self.right_act and not self.slot_errors
+
+
+class Graded(NamedTuple):
+    record: Record
+    act: str
+    answer: Grade
+    samples: list[Grade]
+    equals_template: bool
+
+    @property
+    def by_model(self) -> bool:
+        return self.record.source != "template"
+
+    @property
+    def perfect(self) -> bool:
+        """A template answer is a miss."""
+        return self.answer.perfect and self.by_model
+
+
+class Grader:
+    """Remembers its grades, since every ranker of a sweep chooses among the same texts."""
+
+    def __init__(self, judge: Judge, act_judge: ActJudge) -> None:
+        self.judge, self.act_judge = judge, act_judge
+        self._grades: dict[tuple[str, str], Grade] = {}
+
+    def graded(self, record: Record) -> Graded:
+        domain = self.judge.domain
+        mr = domain.read(record.mr)
+        texts = [record.text, *(record.candidates[index].text for index in record.samples)]
+        if new := [text for text in dict.fromkeys(texts) if (record.mr, text) not in self._grades]:
+            for text, right_act in zip(new, self.act_judge.performs(mr, new), strict=True):
+                verdict = self.judge.verify(mr, text)
+                self._grades[record.mr, text] = Grade(verdict.slots, verdict.slot_errors, right_act, verdict.problems)
+        answer, *samples = [self._grades[record.mr, text] for text in texts]
+        return Graded(record, act_label(mr), answer, samples, record.text == domain.checker.expect(mr).template)
