@@ -84,6 +84,9 @@ class Act(Record):
     denies: bool = False
     merges: bool = False
     ordered: bool = False
+    defers: dict[
+        str, str
+    ] = {}  # a slot that is not yet true while this act asks about it, and the slot that it is read as
     policy: Policy | None = None
 
 
@@ -141,6 +144,7 @@ class CheckSettings(Record):
     max_characters: int | None = Field(None, ge=1)
     act_classifier: str = "light"
     acceptability: str = "light"
+    reconstruction: bool = False
 
 
 class RankStep(Record):

@@ -37,7 +37,7 @@ SLOT_KEYWORDS = [
     *("silent", "optional_mention", "needs_cue", "shared", "ordinal", "loose"),
 ]
 _LISTS = {"cue": "cues", "allow": "allow", "yes": "yes", "no": "no", "unit": "unit", "sample": "samples"}
-_ONLY_FOR = {"yes": ["bool"], "no": ["bool", "number"], "unit": ["number"], "ordinal": ["number"], "class": ["enum"]}
+_ONLY_FOR = {"yes": ["bool"], "no": ["bool", "number"], "unit": ["number"], "ordinal": ["number"], "class": ["enum", "text"]}
 
 
 class GaveUp(Exception):
@@ -138,6 +138,8 @@ def fill_slot(slot: Slot, statement: Statement, notes: Notes) -> None:
             notes.error("misplaced", f"`{part.keyword}` is for {' or '.join(needed)} slots", part.atoms[0].span)
         elif part.rule in _LISTS:
             getattr(slot, _LISTS[part.rule]).extend(part.texts)
+            if part.rule == "sample":
+                notes.places |= {("sample", slot.name, atom.text): atom.span for atom in part.arguments}
         elif part.rule == "flag":
             setattr(slot, part.keyword, True)
         elif part.rule == "text":
@@ -159,7 +161,8 @@ def fill_slot(slot: Slot, statement: Statement, notes: Notes) -> None:
             _entry(slot, part, notes)
     slot.delex |= slot.sensitive
     for part in [part for part in statement.body if part.rule == "class" and slot.type == "enum"]:
-        slot.values.update({key: EnumValue(phrases=[key]) for key in part.texts[1:] if key not in slot.values})
+        members = [key for key in part.texts[1:] if key not in slot.values and "*" not in key]
+        slot.values.update({key: EnumValue(phrases=[key]) for key in members})
     if slot.type == "bool" and not slot.yes:
         slot.yes = [slot.label]
 
@@ -272,6 +275,12 @@ def rank_steps(statement: Statement) -> list[RankStep]:
     ]
 
 
+def _is_blank(word_list: str, rule: str) -> bool:
+    """A rule for endings may add or remove one, but a rule for whole words needs both of its sides."""
+    sides = rule.partition("=")[::2] if word_list in ("spellings", "clitics", "numbers") else [rule]
+    return not all(side.strip() for side in sides)
+
+
 def settings(model: type[R], current: dict[str, Any], statement: Statement, notes: Notes) -> R | None:
     """`current` with the block's settings laid over it. Lists grow; other values are replaced."""
     block, values, spans = statement.keyword, dict(current), {}
@@ -280,6 +289,9 @@ def settings(model: type[R], current: dict[str, Any], statement: Statement, note
         if name not in model.model_fields:
             hint = suggest(name, model.model_fields)
             notes.error("unknown-setting", f"`{block}` has no setting `{name}`", setting.span, hint)
+            continue
+        if block == "words" and (blank := next((a for a in setting.arguments[1:] if _is_blank(name, a.text)), None)):
+            notes.error("empty-value", "this text, or one side of its `=`, is empty", blank.span)
             continue
         if name in spans and not isinstance(values[name], list):
             notes.error("duplicate", f"`{name}` is set twice", setting.span)

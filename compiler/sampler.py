@@ -45,16 +45,18 @@ class Sampler:
         listed = slot.values.get(value) if isinstance(value, str) else None
         if isinstance(value, Special) or slot.silent or (listed and listed.cues):
             return value
-        for members in slot.classes.values():
-            if value in members:
-                return self.random.choice(members)
+        class_of = self.domain.shapes.class_of
+        if isinstance(value, str) and (group := class_of(slot.name, value)):
+            return self.random.choice([value, *(v for v in self._known(slot) if class_of(slot.name, v) == group)])
         return value if slot.classes and slot.frame else self.value(slot)
 
     def arbitrary(self, act: str | None = None) -> MR:
         """One act with any slots that it may take, for finding the combinations that an author overlooked."""
         name = act or self.random.choice(list(self.bundle.acts))
         takes = self.bundle.acts[name].slots
-        takes = {slot: False for slot in self.bundle.slots if "." not in slot} if takes is None else takes
+        if takes is None:
+            parts = {part for slot in self.bundle.slots.values() for part in slot.children}
+            takes = {slot: False for slot in self.bundle.slots if "." not in slot and slot not in parts}
         return (Node(name, None, self._slots(takes, None, 0), "act"),)
 
     def _slots(self, takes: dict[str, bool], parent: Slot | None, depth: int) -> MR:
@@ -78,8 +80,11 @@ class Sampler:
             return tuple(dict.fromkeys(self._item(slot) for _ in range(self.random.randint(1, 3))))
         return self._item(slot)
 
+    def _known(self, slot: Slot) -> list[str]:
+        return list(dict.fromkeys([*slot.samples, *slot.values, *self.domain.shapes.seen_values.get(slot.name, ())]))
+
     def _item(self, slot: Slot) -> str:
-        known = list(dict.fromkeys([*slot.samples, *slot.values, *self.domain.shapes.seen_values.get(slot.name, ())]))
+        known = self._known(slot)
         if slot.type == "number" and not any("." in value for value in known):
             numbers = [int(number) for value in known if (number := number_of(value)) is not None] or [1, 99]
             return str(self.random.randint(min(numbers), max(numbers)))

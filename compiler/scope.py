@@ -107,7 +107,7 @@ class Scope:
             return ["yes", "true"] if node.value else ["no", "false"]
         return node.value if isinstance(node.value, tuple) else [node.value or ""]
 
-    def render(self, template: str, **local: Any) -> str:
+    def render(self, template: str, /, **local: Any) -> str:
         def lookup(name: str) -> Any:
             if name in local:
                 return local[name]
@@ -123,6 +123,8 @@ class Scope:
 
     def phrase(self, name: str) -> str:
         """What the slot's `say` makes of it."""
+        if self._is_silent(name):
+            return ""
         if name in self._speaking:
             return self.value(name)
         self.spoken.add(name)
@@ -186,9 +188,8 @@ class Scope:
             parts = Scope(self.draft, node.children, self.context, slot)
             whole = Lazy(lambda: " ".join([parts.phrase(name) for name in parts.unspoken()]))
             outer = {name: Variable(self, name) for name in self.nodes if name not in slot.children}
-            text = parts.render(
-                template, **outer, value=whole, label=slot.label, said=Lazy(lambda: self._said(node, parts))
-            )
+            own = {"value": whole, "label": slot.label, "said": Lazy(lambda: self._said(node, parts))}
+            text = parts.render(template, **(outer | own))
             return f"{text} {whole}".strip()
         unit = Lazy(lambda: self.language.counted(_count_of(node), slot.unit[0]) if slot.unit else "")
         label = slot.yes[0] if slot.type == "bool" and slot.scheme != "name" else slot.label

@@ -6,7 +6,8 @@ A shape is an MR with placeholders for the values that don't change its sentence
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from fnmatch import fnmatchcase
+from functools import cached_property, lru_cache
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -58,10 +59,12 @@ def map_values(nodes: MR, change: Callable[[str], str]) -> MR:
 class Shapes:
     def __init__(self, domain: "Domain") -> None:
         self.domain, self.bundle = domain, domain.bundle
-        self._classes = {
-            name: {member: group for group, members in slot.classes.items() for member in members}
-            for name, slot in self.bundle.slots.items()
-        }
+        self.class_of = lru_cache(maxsize=10_000)(self._find_class)
+
+    def _find_class(self, slot: str, value: str) -> str:
+        """The first of the slot's classes that lists `value`, or has a pattern such as `* showers` that fits it."""
+        classes = self.bundle.slots[slot].classes.items()
+        return next((name for name, members in classes if any(fnmatchcase(value, member) for member in members)), "")
 
     def of(self, mr: MR, ordered: bool = True, only_sensitive: bool = False) -> Shape:
         """With `ordered`, slots stand as the spec declares them, so that their order in the MR makes no new shape."""
@@ -71,7 +74,7 @@ class Shapes:
         def placeholder(slot: Slot, name: str, value: str, hidden: bool) -> str:
             if binding := found.get((slot.name, value)):
                 return binding.placeholder
-            if (group := self._class_of(slot, value, hidden, only_sensitive)) is None:
+            if (group := self._kept_of(slot, value, hidden, only_sensitive)) is None:
                 return value
             counts[name] = number = counts.get(name, 0) + 1
             found[slot.name, value] = binding = Binding(slot, Placeholder(f"{name}_{number}{group}"), value)
@@ -102,12 +105,12 @@ class Shapes:
         shaped = tuple(map(clause, mr))
         return Shape(shaped, {binding.placeholder.name: binding for binding in found.values()})
 
-    def _class_of(self, slot: Slot, value: str, hidden: bool, only_sensitive: bool) -> str | None:
+    def _kept_of(self, slot: Slot, value: str, hidden: bool, only_sensitive: bool) -> str | None:
         """What a placeholder must keep of `value` for the sentence to stay right, or None if the value itself stays."""
         hidden = hidden or slot.sensitive
         if only_sensitive and not hidden:
             return None
-        if group := self._classes[slot.name].get(value):
+        if slot.classes and (group := self.class_of(slot.name, value)):
             return f":{group}"
         if not (slot.delex or hidden):
             return None
@@ -161,15 +164,13 @@ class Shapes:
         return Shape(shape.mr, bindings)
 
     def _stand_ins(self, slot: Slot, group: str, spare: int) -> Iterator[str]:
-        if group in slot.classes:
-            yield from slot.classes[group]
-            return
-        values = [*slot.samples, *slot.values, *self.seen_values.get(slot.name, ())]
+        listed = [member for member in slot.classes.get(group, ()) if member in slot.values]
+        values = [*slot.samples, *listed, *slot.values, *self.seen_values.get(slot.name, ())]
         if slot.type == "number":
             numbers = count(2 if not group else 0)
             values += [str(next(numbers)) for _ in range(spare + 30)]
         wanted = f":{group}" if group else ""
-        yield from (v for v in values if v not in SPECIAL_SPELLINGS and self._class_of(slot, v, True, False) == wanted)
+        yield from (v for v in values if v not in SPECIAL_SPELLINGS and self._kept_of(slot, v, True, False) == wanted)
 
     @cached_property
     def seen_values(self) -> dict[str, list[str]]:

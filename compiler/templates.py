@@ -19,6 +19,8 @@ _TIDY = [
     (re.compile(r" (?=[,.;:!?](?:\W|$))"), ""),
     (re.compile(r"[,;]+(?=[,.;!?])"), ""),
     (re.compile(r"(^|[.!?] )[ ,;]+"), r"\1"),
+    (re.compile(r"\(\s+"), "("),
+    (re.compile(r"\s+\)"), ")"),
 ]
 _SENTENCE_START = re.compile(r"(?:^|[.!?] )\w")
 _WORD_PAIR = re.compile(r"(?<![\w'’-])([^\W\d_]+) (?=(\w+))")

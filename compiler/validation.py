@@ -5,7 +5,7 @@ from copy import copy
 from functools import cached_property
 
 from ..dsl.diagnostics import NlgcError, fault, suggest
-from ..dsl.mr import MAX_MR_NODES, MR, SPECIAL_SPELLINGS, Node, Quoted, Special, Value
+from ..dsl.mr import MAX_MR_NODES, MR, SPECIAL_SPELLINGS, Node, Quoted, Special, Value, walk
 from ..dsl.notations import MRInput, locate, read_mr
 from .bundle import Bundle, Slot
 from .language import NUMBER, Language
@@ -38,6 +38,7 @@ class Validator:
         }
         top = {name: False for name in bundle.slots if "." not in name}
         self._takes = {name: top if act.slots is None else act.slots for name, act in bundle.acts.items()}
+        self._defers = {name: act.defers for name, act in bundle.acts.items() if act.defers}
         owners = {(False, name): takes for name, takes in self._takes.items()}
         owners |= {(True, name): slot.children for name, slot in bundle.slots.items()}
         self._needs = {owner: [name for name, required in takes.items() if required] for owner, takes in owners.items()}
@@ -52,6 +53,10 @@ class Validator:
                 node.value is None and node.name in self.bundle.acts for node in nodes
             ):
                 nodes = (Node(self._default_act(nodes[0]), None, nodes, "act"),)
+            if self._defers:
+                nodes = self._deferred(
+                    nodes, {name for node in walk(nodes) for name in self._defers.get(node.name, ())}
+                )
             budget = [MAX_MR_NODES]
             return tuple([self._clause(node, budget) for node in nodes])
         except _Invalid as invalid:
@@ -74,6 +79,18 @@ class Validator:
             for owner, names in self._needs.items()
         }
         return validator
+
+    def _deferred(self, nodes: MR, waiting: set[str]) -> MR:
+        """While one act asks about a task, no other may say that it is done."""
+
+        def read(node: Node) -> Node:
+            if node.name not in self.bundle.acts:
+                return node._replace(children=self._deferred(node.children, waiting))
+            names = self._defers.get(node.name, {})
+            slots = [slot for slot in node.children if slot.name in names or slot.name not in waiting]
+            return node._replace(children=tuple(slot._replace(name=names.get(slot.name, slot.name)) for slot in slots))
+
+        return tuple(map(read, nodes))
 
     def _default_act(self, node: Node) -> str:
         if not self.bundle.acts:

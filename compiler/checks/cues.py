@@ -11,8 +11,12 @@ class Cues:
     def __init__(self, items: list[Item], lexicon: Lexicon, facts: list[Fact]) -> None:
         self.items, self.lexicon = items, lexicon
         self._slots = {fact.slot.name for fact in facts}
-        numbers = {fact.slot.name for fact in facts if fact.slot.type == "number" and fact.concrete and not fact.frame}
-        self._contested = numbers if len(numbers) > 1 else set()
+        # Bare numbers could be taken for each other, and so could "8 gb" and "500 gb".
+        kinds: dict[str, set[str]] = {}
+        for fact in facts:
+            if fact.concrete and not fact.frame and fact.wording.lstrip("-")[:1].isdigit():
+                kinds.setdefault(fact.wording.partition(" ")[2], set()).add(fact.slot.name)
+        self._contested = {name for names in kinds.values() if len(names) > 1 for name in names}
         self._beside = {item: (self._near(item, -1), self._near(item, 1)) for item in items if item.hits}
         self._serving = {
             cue: mention
@@ -36,19 +40,29 @@ class Cues:
 
     def owns(self, mention: Item, fact: Fact) -> bool:
         """Whether a cue of the fact's slot stands by the mention."""
+        weak = self.lexicon.weak_cues[fact.slot.name]
+        return self._marks(mention, fact) or any(self._follows(mention, cue) for cue in weak)
+
+    def _marks(self, mention: Item, fact: Fact) -> bool:
         name = fact.slot.name
         before, after = self._beside[mention]
         if any(name in cue.entry.cues for cue in before):
             return True
-        # In "a low of 45 high 20", the later cue belongs to the value after it.
-        if any(name in cue.entry.cues and not self._leads(cue, mention) for cue in after):
+        if (
+            after
+            and after[0].index == mention.index + 1
+            and after[0].key in self.lexicon.units
+            and name in after[0].entry.cues
+        ):
             return True
-        return any(self._follows(mention, cue) for cue in self.lexicon.weak_cues[name])
+        # In "a low of 45 high 20", the later cue belongs to the value after it.
+        return any(name in cue.entry.cues and not self._leads(cue, mention) for cue in after)
 
     def _leads(self, cue: Item, mention: Item) -> bool:
         return any(
             cue in before
             and other is not mention
+            and other.is_content
             and other.hits[0][0].slot.type == mention.hits[0][0].slot.type == "number"
             for other, (before, _) in self._beside.items()
         )
@@ -79,14 +93,15 @@ class Cues:
 
     def objection(self, mention: Item, fact: Fact) -> str | None:
         """Why the mention can't be this fact's, if the cues say so."""
-        if not fact.concrete or self.owns(mention, fact):
+        if not fact.concrete:
             return None
-        if rival := next(
-            (other for other, _ in mention.hits if other.name != fact.name and self.owns(mention, other)), None
-        ):
-            return f"reads as `{rival.name}`"
         if fact.slot.type in ("text", "number") and (cue := self.claimant(mention, fact)):
-            return f"follows `{cue.key}`, a cue of `{min(cue.entry.cues & self._slots)}`"
+            return f"stands by `{cue.key}`, a cue of `{min(cue.entry.cues & self._slots)}`"
+        if self.owns(mention, fact):
+            return None
+        rivals = [other for other, _ in mention.hits if other.name != fact.name and self.owns(mention, other)]
+        if rivals:
+            return f"reads as `{rivals[0].name}`"
         slot = fact.slot
         if (
             slot.needs_cue or (slot.name in self._contested and not all(map(self.lexicon.is_weak, slot.cues)))
@@ -95,17 +110,27 @@ class Cues:
         return None
 
     def claimant(self, mention: Item, fact: Fact) -> Item | None:
-        """Another slot's cue that has no value of its own, and so takes the mention after it for one."""
-        cue = next(iter(self._beside[mention][0]), None)
-        if not cue or cue in self._serving or cue.hits or self.owns(mention, fact):
+        """Another slot's cue that has no value of its own, and so takes the mention beside it for one."""
+        if self._marks(mention, fact):
             return None
-        is_unit = cue.index and self.items[cue.index - 1].key[-1].isdigit()
-        if is_unit or cue.entry.cues.isdisjoint(self._slots - set(fact.path)):
-            return None
-        direct = cue.index == mention.index - 1
-        if fact.frame:  # "the high today" and "the price of the X" are fine
-            return cue if direct and fact.slot.type == "text" and not fact.path else None
-        return cue if direct or fact.slot.type in ("text", "number") else None
+        before, after = self._beside[mention]
+        literal = fact.slot.type in ("text", "number")
+        for cue in before[:1] + after[:1]:
+            if cue in self._serving or cue.hits or cue.entry.cues.isdisjoint(self._slots - set(fact.path)):
+                continue
+            if cue.index == mention.index + 1 and literal and not fact.frame:
+                return cue
+            direct = cue.index == mention.index - 1
+            # A frame may stand between a cue and its value: "the high today", "the price of the X".
+            reaches = direct and fact.slot.type == "text" and not fact.path if fact.frame else direct or literal
+            if (
+                cue.index < mention.index
+                and reaches
+                and cue.key not in self.lexicon.units
+                and not self.owns(mention, fact)
+            ):
+                return cue
+        return None
 
     def neighbours(self, mention: Item) -> list[str]:
         """The preposition before a name or number, or else the word that makes it a subject: each must be attested."""

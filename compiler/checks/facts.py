@@ -67,11 +67,13 @@ class FactReader:
         if slot.silent:
             return
         frame = next((owner.frame for owner in (slot, *parents) if owner.frame), "")
+        frame = "" if frame == "none" else frame
         required = not any(owner.optional_mention for owner in (slot, *parents))
         path = tuple(parent.name for parent in parents)
         if special := special_of(node) or ("topic" if node.children and slot.cues and slot.needs_cue else ""):
             topics = [slot.label, *slot.yes, *slot.unit, *(cue for cue in slot.cues if not self.lexicon.is_weak(cue))]
-            yield Fact(slot, special, entity, path, "", required, special, self._keys(topics, special == "empty"))
+            part = "part" if special == "topic" else ""  # it tells whose parts the values near it are
+            yield Fact(slot, special, entity, path, part, required, special, self._keys(topics, special == "empty"))
         elif not node.children:
             for value in node.value if isinstance(node.value, tuple) else [node.value]:
                 listed = slot.values.get(value) if isinstance(value, str) else None
@@ -92,7 +94,7 @@ class FactReader:
                 self._listed[slot.name, value] = self._listed_phrases(slot, value)
             return self._listed[slot.name, value]
         if slot.type == "number":
-            spelled = [self._number_words[value]] if value in self._number_words and not slot.ordinal else []
+            spelled = [self.domain.language.ordinal(value) if slot.ordinal else self._number_words.get(value, value)]
             return self._keys([value, *spelled, *(slot.no if number_of(value) == 0 else [])], slot.negated)
         key = self.lexicon.tokenizer.key(value)
         unpunctuated = " ".join(word for word in key.split() if word not in ",:.-–()")

@@ -54,7 +54,7 @@ def forbidden_phrases(items: list[Item], lexicon: Lexicon) -> Iterator[Problem]:
 
 
 def _words(items: list[Item], lexicon: Lexicon | None = None) -> list[tuple[str, Item]]:
-    """With a lexicon, `<slot>` stands for each value in its first wording. A name is the user's own, and matches nothing."""
+    """With a lexicon, `<slot>` stands for each value in its first wording. A name matches nothing: it is the user's."""
     words = []
     for item in items:
         fact = item.hits[0][0] if item.hits else None

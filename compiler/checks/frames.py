@@ -19,6 +19,7 @@ class Frames:
     def objection(self, mention: Item, fact: Fact) -> str | None:
         """Why the mention can't be this fact's, if it is said of something else."""
         own = self._frames.get(fact.entity, []) if not fact.frame else []
+        own = [leaf for leaf in own if leaf.concrete or leaf.slot.name in fact.path]
         identities = {leaf.identity for leaf in own}
         for leaf in own:
             saying = [m for m in self._mentions if any(other.identity == leaf.identity for other in m.facts)]

@@ -43,6 +43,7 @@ class Lexicon:
                 for key in ([word] if word[0] + word[-1] == "<>" else tokenizer.key(word).split())
             ]
             self.forbidden.setdefault("".join(keys[:1]), []).append((keys, phrase in bundle.ban))
+        self.units = self._set(unit for slot in bundle.slots.values() for unit in slot.unit)
         self.negators = self._set(words.negators)
         # A cue of function words alone, such as "by", counts only just before its value.
         self.weak_cues: dict[str, list[list[str]]] = {}

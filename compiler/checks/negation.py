@@ -1,4 +1,4 @@
-"""Finds what each negator governs: "not on Steam, Linux or Mac" negates three values, and "Linux isn't supported" one."""
+"""Finds what each negator governs: three values in "not on Steam, Linux or Mac", one in "Linux isn't supported"."""
 
 from .lexicon import Lexicon
 from .scanner import Item
@@ -112,4 +112,12 @@ def has_operator(items: list[Item], mention: Item, operator: str, lexicon: Lexic
                 break
             if item.entry.operator == operator and (step < 0 or item.key not in lexicon.tokenizer.function):
                 return True
+    return False
+
+
+def is_waived(items: list[Item], mention: Item, lexicon: Lexicon) -> bool:
+    """Whether "don't care about" or "no information on" stands just before the mention."""
+    for item in reversed(items[max(0, mention.index - 3) : mention.index]):
+        if item.key not in lexicon.prepositions and item.key not in lexicon.determiners:
+            return item.entry.operator in ("dontcare", "unknown") and " " in item.key
     return False

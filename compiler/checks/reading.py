@@ -6,7 +6,7 @@ from .cues import Cues
 from .facts import Fact
 from .frames import Frames
 from .lexicon import Lexicon
-from .negation import has_operator, mark_scopes
+from .negation import has_operator, is_waived, mark_scopes
 from .problems import Kind, Problem
 from .scanner import Item, Scanner
 
@@ -32,7 +32,7 @@ class Reading:
         for word in [m for m in self.mentions if not m.facts and m.key in self.lexicon.tokenizer.function]:
             self.mentions.remove(word)  # the "one" of "which one"
             word.hits = []
-        if facts and facts[-1].entity != facts[0].entity:
+        if facts and (facts[-1].entity != facts[0].entity or any(fact.special == "topic" for fact in facts)):
             self._bind_frames()
         self.said = self._said()
 
@@ -44,6 +44,8 @@ class Reading:
             )
         if fact.special == "asked":
             return None
+        if not fact.frame and is_waived(self.items, mention, self.lexicon):
+            return "is said not to matter, or to be unknown"
         if mention.scope == "unsure":
             return "may or may not be negated"
         if negated != (mention.scope == "not"):
@@ -104,5 +106,5 @@ class Reading:
 
 def _is_value_of(item: Item, fact: Fact) -> bool:
     if fact.slot.type == "number":
-        return item.key[-1].isdigit()
+        return item.is_number
     return any(slot == fact.slot.name for slot, _ in item.entry.values)

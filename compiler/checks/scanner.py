@@ -30,6 +30,10 @@ class Item:
         return self.start, self.end
 
     @property
+    def is_number(self) -> bool:
+        return self.key.lstrip("-")[:1].isdigit()
+
+    @property
     def is_frame(self) -> bool:
         return bool(self.hits) and all(fact.frame for fact, _ in self.hits)
 
@@ -104,7 +108,7 @@ class Scanner:
             entry = entries.get(key)
             if key in self.hits:
                 best = own = (key, end)
-            elif entry and (entry.values or entry.cues or entry.acts or entry.operator or self._licensed(key, entry)):
+            elif entry and (entry.values or entry.cues or entry.acts or self._licensed(key, entry)):
                 best = (key, end)
         # "action adventure" may be two of the MR's values and also one value that it lacks.
         if own and own != best and self._longest(tokens, own[1])[0] in self.hits:

@@ -48,7 +48,7 @@ class Tokenizer:
             word, (start, end) = match[0], match.span()
             attached = bool(tokens) and tokens[-1].end == start
             if attached and word in self._ordinals and text[start - 1].isdigit():
-                tokens[-1] = tokens[-1]._replace(end=end)
+                tokens[-1] = Token(tokens[-1].key + word, tokens[-1].start, end)
             elif not (attached and word in "-‑/" and text[end : end + 1].isalnum()):
                 for key in self._keys(word):
                     tokens.append(Token(key, start, end))

@@ -23,7 +23,7 @@ class Usage:
         wrong = {fact.slot.name for fact in reading.unsaid}
         for item in strangers_of(reading):
             # An example that gets a value wrong must not teach that the wrong value, or any number, is harmless.
-            if not item.key[-1].isdigit() and wrong.isdisjoint(slot for slot, _ in item.entry.values):
+            if not item.is_number and wrong.isdisjoint(slot for slot, _ in item.entry.values):
                 self.words.add(item.key)
         self.words.update(negation_key(reading, negator) for negator in reading.idle_negators)
         self.pairs.update(pairwise(item.key for item in reading.items))
