@@ -9,6 +9,7 @@ class Command(NamedTuple):
     title: str
     help: str
     footer: str = ""  # its short name, if it stands in the footer
+    wide_only: bool = False  # whether a narrow footer leaves it out
 
 
 GROUPS = {
@@ -26,15 +27,15 @@ GROUPS = {
         Command("n", "next", "Next", "the next MR that has no approved answer", "next"),
         Command("v", "other_values", "Other values", "another MR of the same shape"),
         Command("/", "search", "Search", "in MRs, queries and answers", "find"),
-        Command("f", "filter", "Filter", "by act, source, failed or unreviewed"),
+        Command("f", "filter", "Filter", "by act, source, failed or unreviewed", "filter", True),
         Command("m", "type_mr", "Type an MR", "review any MR"),
     ],
     "Look closer": [
-        Command("p", "prompt", "Prompt", "the whole MR, its forms and the exact prompt"),
-        Command("o", "ranker", "Ranker", "order the candidates another way"),
+        Command("p", "prompt", "Prompt", "the whole MR, its forms and the exact prompt", "prompt", True),
+        Command("o", "ranker", "Ranker", "order the candidates another way", "rank", True),
         Command("y", "style", "Prompt style", "write candidates from another prompt"),
-        Command("c", "compare", "Compare", "two rankers or styles side by side; again to stop"),
-        Command("s", "summary", "Summary", "coverage and scores by act"),
+        Command("c", "compare", "Compare", "two rankers or styles side by side; again to stop", "compare", True),
+        Command("s", "summary", "Summary", "coverage and scores by act", "summary", True),
         Command("G", "write_all", "Write for all", "keep the model going through the list; again to stop"),
     ],
     "Other": [

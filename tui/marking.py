@@ -8,7 +8,7 @@ from ..compiler.checks import Problem, Verdict
 from ..dsl.diagnostics import printable
 from ..dsl.mr import MR, Node, Special
 
-GOOD, BAD, WARN, QUIET, ACCENT = "$text-success", "$text-error", "$text-warning", "$text-muted", "$text-primary"
+GOOD, BAD, WARN, QUIET, ACCENT = "$text-success", "$text-error", "$text-warning", "$foreground 65%", "$text-primary"
 MENTION = f"bold underline {ACCENT}"
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _REORDERING = {code: f"\\u{code:04x}" for code in [*range(0x2028, 0x202F), *range(0x2066, 0x206A)]}
@@ -28,13 +28,14 @@ def counted(number: int, noun: str) -> str:
 
 def bar(share: float, width: int, style: str = ACCENT) -> Content:
     filled = round(max(0, min(1, share)) * width)
-    return Content.assemble(("█" * filled, style), ("░" * (width - filled), "$foreground 20%"))
+    return Content.assemble(("■" * filled, style), ("·" * (width - filled), "$foreground 40%"))
 
 
 def telling_problems(verdict: Verdict) -> list[Problem]:
     """A text that was cut off omits all that would have followed, which is no news."""
-    cut = any(problem.kind == "truncation" for problem in verdict.problems)
-    problems = [problem for problem in verdict.problems if not (cut and problem.kind == "omission")]
+    cuts = [problem for problem in verdict.problems if problem.kind == "truncation"]
+    problems = [problem for problem in verdict.problems if not cuts or problem.kind not in ("omission", "truncation")]
+    problems += cuts[-1:]
     return sorted(problems, key=lambda problem: (problem.span[1], problem.kind == "truncation"))
 
 
@@ -78,6 +79,8 @@ def tree(nodes: MR, indent: str | None = None) -> list[Content]:
     lines = []
     for position, node in enumerate(nodes, 1):
         branch, below = ("", "") if indent is None else ("└ ", "  ") if position == len(nodes) else ("├ ", "│ ")
+        while node.kind == "slot" and len(node.children) == 1:
+            node = node.children[0]._replace(name=f"{node.name}.{node.children[0].name}")
         style = {"relation": f"italic {WARN}", "act": "bold"}.get(node.kind, "")
         label = [plain((indent or "") + branch, QUIET), line(node.name, style), line(f" {_value(node)}", ACCENT)]
         lines += [Content("").join(label), *tree(node.children, (indent or "") + below)]
@@ -91,6 +94,8 @@ def gist(nodes: MR, negated: Container[str]) -> Content:
         below = [word for child in node.children for word in words(child)]
         if node.kind == "act":
             return [Content(" ").join([line(node.name, "bold"), plain(", ", QUIET).join(below)]).rstrip()]
+        if node.kind == "slot" and len(node.children) == 1:
+            return words(node.children[0]._replace(name=node.name))
         if node.kind == "relation" or node.children:
             return below
         value = _value(node)

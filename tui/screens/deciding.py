@@ -72,13 +72,13 @@ class Deciding(Desk):
         def replace(text: str) -> None:
             self._approved(sheet, text, self.review.decisions.reject(sheet.sighting, rejected, text), "Replaced")
 
-        advice = "Without this text the MR could be left with no answer. Write what should be said instead."
+        advice = "The template is the last resort. Write what should be said instead."
         self.app.push_screen(Ask("Replace", advice, replace, partial(self._checked, sheet.mr), rejected, "approves"))
 
     def action_edit(self) -> None:
         with self.attempt("Nothing to edit"):
             sheet, offer = self._chosen()
-            advice = "Keep each value as it is written, and the sentence will serve other values too."
+            advice = "Keep the values as written, and it will serve other values too."
             approve, check = partial(self._approve, sheet), partial(self._checked, sheet.mr)
             self.app.push_screen(Ask("Edit", advice, approve, check, offer.text, "approves"))
 

@@ -10,16 +10,14 @@ from textual.app import ComposeResult
 from textual.containers import Container, Horizontal, Vertical
 from textual.message import Message
 from textual.screen import Screen
-from textual.widgets import Footer
 
 from ...dsl.diagnostics import NlgcError
 from ..marking import BAD, GOOD, QUIET, line
 from ..state.review import Review
 from ..widgets.candidates import Candidates, OfferList
-from ..widgets.header import Header, Label, SpecFaults
+from ..widgets.header import Header, KeyBar, Label, SpecFaults
 from ..widgets.meaning import Meaning
-from ..widgets.mr_list import MRList
-from .dialogs import Field
+from ..widgets.mr_list import MRList, Search
 
 _POLL_SECONDS = 0.4
 _SLICE_SECONDS = 0.004  # of reading MRs, between which keys are handled
@@ -28,7 +26,7 @@ _WELCOME = "↑↓ choose an MR, → its candidates. Approving one covers every 
 
 class Desk(Screen[None]):
     AUTO_FOCUS = "MRList"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (132, "-wide")]  # noqa: RUF012
 
     class Progressed(Message):
         """A worker has something new."""
@@ -39,10 +37,11 @@ class Desk(Screen[None]):
     def __init__(self, review: Review) -> None:
         super().__init__()
         self.review = review
-        self.mr_list, self.search = MRList(review), Field(placeholder="Search", id="search", compact=True)
+        self.mr_list, self.search = MRList(review), Search(placeholder="Search", id="search", compact=True)
         self.columns = [Candidates(review, side) for side in (0, 1)]
         self._header, self._faults, self._meaning, self._notice = Header(), SpecFaults(), Meaning(), Label(id="notice")
         self._reloading = False
+        self._told_at: object = self  # the MR that the notice is about
 
     def compose(self) -> ComposeResult:
         yield self._header
@@ -55,10 +54,9 @@ class Desk(Screen[None]):
                 yield self._meaning
                 yield Horizontal(*self.columns, id="columns")
         yield self._notice
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyBar()
 
     def on_mount(self) -> None:
-        self._notice.show(line(_WELCOME, QUIET))
         self.redraw()
         self.set_interval(_POLL_SECONDS, self.poll)
         self.call_after_refresh(self._start_work)
@@ -72,6 +70,8 @@ class Desk(Screen[None]):
     @on(OfferList.Pointed)
     def redraw(self) -> None:
         self.set_class(len(self.review.setups) > 1, "-comparing")
+        if self._told_at is not self.review.worklist.current:
+            self.tell(_WELCOME, QUIET)
         self._header.show(self.review)
         self._faults.show(self.review.spec_faults)
         self.mr_list.show()
@@ -85,6 +85,7 @@ class Desk(Screen[None]):
         self.redraw()
 
     def tell(self, text: str, style: str = GOOD) -> None:
+        self._told_at = self.review.worklist.current
         self._notice.show(line(text, style))
 
     @contextmanager

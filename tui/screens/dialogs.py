@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import ClassVar, TypeVar
 
-from textual import on, work
+from textual import events, on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
+from textual.message import Message
 from textual.screen import ModalScreen
-from textual.widgets import Input, OptionList, Static
+from textual.widgets import OptionList, Static, TextArea
+from textual.widgets.text_area import Edit, EditResult
 from textual.worker import get_current_worker
 
 from ...dsl.diagnostics import NlgcError
@@ -19,6 +21,10 @@ T = TypeVar("T")
 
 MAX_TYPED_CHARACTERS = 10_000
 Choice = tuple[Content, Callable[[], object]]
+
+
+class Entered(Message):
+    pass
 
 
 class Dialog(ModalScreen[T]):
@@ -66,20 +72,24 @@ class Ask(Dialog[None]):
     ) -> None:
         super().__init__()
         self._heading, self._advice, self._verb = title, advice, verb
-        self._accept, self._preview, self._start = accept, preview, line(start).plain
-        self._result = Static(id="preview")
+        self._accept, self._preview = accept, preview
+        self._field, self._result = _Field(line(start).plain, compact=True, highlight_cursor_line=False), Static()
 
     def compose(self) -> ComposeResult:
         with self.frame(self._heading, f"enter {self._verb} · esc cancels"):
             yield Static(plain(self._advice, QUIET))
-            yield Field(self._start, select_on_focus=False, max_length=MAX_TYPED_CHARACTERS)
+            yield self._field
             with VerticalScroll(can_focus=False):
                 yield self._result
 
-    @on(Input.Changed)
-    def _typed(self, event: Input.Changed) -> None:
+    def on_mount(self) -> None:
+        self._field.move_cursor(self._field.document.end)
+        self._typed()
+
+    @on(TextArea.Changed)
+    def _typed(self) -> None:
         if self._preview:
-            self._look_at(self._preview, event.value.strip())
+            self._look_at(self._preview, self._field.text.strip())
 
     @work(thread=True, exclusive=True)
     def _look_at(self, preview: Callable[[str], Content], text: str) -> None:
@@ -90,9 +100,9 @@ class Ask(Dialog[None]):
             result = plain(str(error), BAD)
         self.call_later(lambda: worker.is_cancelled or self._result.update(result))
 
-    @on(Input.Submitted)
-    def _submitted(self, event: Input.Submitted) -> None:
-        if not (text := event.value.strip()) or not self.is_current:
+    @on(Entered)
+    def _entered(self) -> None:
+        if not (text := self._field.text.strip()) or not self.is_current:
             return
         self.workers.cancel_node(self)
         try:
@@ -103,10 +113,20 @@ class Ask(Dialog[None]):
             self.dismiss()
 
 
-class Field(Input):
-    def replace(self, text: str, start: int, end: int) -> None:
-        """Pasted text can hold escape codes."""
-        super().replace(line(text).plain, start, end)
+class _Field(TextArea):
+    """One line of text, wrapped so that all of a sentence is in view."""
+
+    async def on_key(self, event: events.Key) -> None:
+        if event.key == "enter":
+            event.prevent_default()
+            event.stop()
+            self.post_message(Entered())
+
+    def edit(self, edit: Edit) -> EditResult:
+        """Pasted text can hold line breaks and escape codes."""
+        room = max(0, MAX_TYPED_CHARACTERS - len(self.text))
+        edit.text = line(" ".join(edit.text[:room].splitlines())).plain
+        return super().edit(edit)
 
 
 class Page(Dialog[None]):

@@ -34,7 +34,7 @@ def _label(text: str, chosen: bool = False, detail: str = "") -> Content:
 
 class MainScreen(Deciding):
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(c.key, c.action, c.footer or c.title, show=bool(c.footer), tooltip=c.help) for c in COMMANDS),
+        *(Binding(command.key, command.action, command.title) for command in COMMANDS),
         Binding("escape", "back", show=False),
     ]
 

@@ -41,8 +41,9 @@ def help_page() -> Content:
 
 
 def prompt_page(sheet: Sheet, prompt: str) -> Content:
+    shape = plain("Shape: ", QUIET) + line(sheet.sighting.key)
     note = "Exact prompt (the model sees stand-ins for the values that a shape leaves open)"
-    return Content("\n").join([*tree(sheet.mr), plain(""), *forms(sheet), _heading(note), plain(prompt)])
+    return Content("\n").join([*tree(sheet.mr), plain(""), *forms(sheet), shape, _heading(note), plain(prompt)])
 
 
 def summary_page(review: Review, width: int) -> Content:

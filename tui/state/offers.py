@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from ...compiler.bundle import Ranker
 from ...compiler.checks import Verdict
+from ...compiler.rankers import SCORERS
 from ...dsl.mr import MR
 from ...runtime.answers import Candidate
 from ...runtime.candidates import order_candidates
@@ -81,7 +82,7 @@ def _ranked(drafts: list[Draft], ranker: Ranker) -> tuple[list[Candidate], str, 
     candidates = sorted(by_text.values(), key=lambda candidate: not candidate.verdict.ok)
     passed = [candidate for candidate in candidates if candidate.verdict.ok]
     if missing := [name for name in scorers_of(ranker) if any(name not in candidate.scores for candidate in passed)]:
-        return candidates, "", f"Not yet ranked: there is no score for {' or '.join(missing)}."
+        return candidates, "", f"Not yet ranked: waiting for the {' and '.join(missing)} scores."
     candidates, decided_by = order_candidates(candidates, ranker)
     return candidates, decided_by, _reason(candidates[: len(passed)], len(candidates), decided_by)
 
@@ -90,11 +91,14 @@ def _reason(passed: list[Candidate], total: int, decided_by: str) -> str:
     if not passed:
         return f"None of {total} passes the checks, which leaves the template." if total else ""
     if len(passed) == 1:
-        return f"Decided by the checks: only 1 of {total} passes."
+        return f"Candidate 1 is the only one of {total} to pass the checks."
     if not decided_by:
-        return f"{len(passed)} of {total} pass. The best two tie at every step."
-    return f"Decided by {decided_by}. {len(passed)} of {total} pass the checks."
+        return f"No step sets candidate 1 apart; {len(passed)} of {total} pass."
+    return f"Candidate 1 won on {decided_by}; {len(passed)} of {total} pass."
 
 
 def shown_scores(scores: dict[str, float]) -> dict[str, float]:
-    return {name: score for name, score in scores.items() if name != ACT_CLASS}
+    names = sorted(
+        scores.keys() - {ACT_CLASS}, key=lambda name: (SCORERS.index(name) if name in SCORERS else len(SCORERS), name)
+    )
+    return {name: scores[name] for name in names}

@@ -20,6 +20,7 @@ from ..state.review import Review
 from .header import Label
 
 _GUTTER = 8
+_AIRY_HEIGHT = 20  # from which a blank line parts the texts
 _MOST_PROBLEMS = 3
 
 
@@ -44,14 +45,16 @@ def _remarks(offer: Offer, deciding: list[str]) -> Iterator[Content]:
     if offer.origin != "model":
         yield plain("the spec's template" if offer.origin == "template" else "in the phrasebook", QUIET)
     for name, score in shown_scores(offer.scores).items() if offer.verdict.ok else ():
-        yield line(f"{name}\N{NO-BREAK SPACE}{score:.2f}", f"bold {ACCENT}" if name in deciding else QUIET)
+        yield line(f"{name} {score:.2f}", f"bold {ACCENT}" if name in deciding else QUIET)
 
 
-def _paragraphs(offer: Offer, deciding: list[str]) -> list[Content]:
-    text = marked(offer.text, offer.verdict)
-    remarks = plain("  ").join(_remarks(offer, deciding))
+def _paragraphs(offer: Offer, deciding: list[str], width: int) -> list[Content]:
+    text, remarks = marked(offer.text, offer.verdict), list[Content]()
+    for remark in _remarks(offer, deciding):  # a score is never parted from its name
+        fits = remarks and remarks[-1].cell_length + 2 + remark.cell_length <= width
+        remarks.append(remarks.pop() + "  " + remark if fits else remark)
     text = text.stylize("strike") if offer.status == "rejected" else text
-    return [text, *([remarks] if remarks else []), *problem_notes(offer.verdict, _MOST_PROBLEMS)]
+    return [text, *remarks, *problem_notes(offer.verdict, _MOST_PROBLEMS)]
 
 
 class OfferList(ScrollView, can_focus=True):
@@ -73,15 +76,15 @@ class OfferList(ScrollView, can_focus=True):
     def __init__(self, review: Review, side: int) -> None:
         super().__init__()
         self.review, self.side = review, side
-        self._laid_out: tuple[Column | None, int] = (None, 0)
-        self._lines: list[tuple[int, Content]] = []  # each with the index of its offer
+        self._laid_out: object = None
+        self._lines: list[tuple[int | None, Content]] = []  # each with the index of its offer
         self._cursor: int | None = None
         self._in_view: object = None
 
     def show(self) -> None:
         review = self.review
         column = review.columns[self.side] if self.side < len(review.columns) else None
-        layout = (column, self.scrollable_content_region.width - _GUTTER - 1)
+        layout = (column, self.scrollable_content_region.width - _GUTTER - 1, self.size.height >= _AIRY_HEIGHT)
         if layout != self._laid_out:
             self._laid_out, self._lines = layout, list(self._wrapped(*layout))
             self.virtual_size = Size(0, len(self._lines))
@@ -92,13 +95,15 @@ class OfferList(ScrollView, can_focus=True):
             self.scroll_to_region(Region(0, rows[0], 1, len(rows)), animate=False, force=True, immediate=True)
         self.refresh()
 
-    def _wrapped(self, column: Column | None, width: int) -> Iterator[tuple[int, Content]]:
+    def _wrapped(self, column: Column | None, width: int, airy: bool) -> Iterator[tuple[int | None, Content]]:
         for index, offer in enumerate(column.offers if column and width > 0 else ()):
             deciding = column.decided_by.split(" * ") if column and offer.rank == 1 else []
-            paragraphs = _paragraphs(offer, deciding)
+            paragraphs = _paragraphs(offer, deciding, width)
             rows = [row for part in paragraphs for row in ([part] if part.cell_length <= width else part.wrap(width))]
             for number, row in enumerate(rows):
                 yield index, (Content("") if number else _tag(offer)).truncate(_GUTTER - 1, pad=True) + row
+            if airy:
+                yield None, Content("")
 
     def on_resize(self) -> None:
         self._in_view = None
@@ -109,8 +114,9 @@ class OfferList(ScrollView, can_focus=True):
         if row >= len(self._lines):
             return Strip.blank(width, self.visual_style.rich_style)
         index, content = self._lines[row]
-        style = self.get_visual_style("offer-list--cursor") if index == self._cursor else self.visual_style
-        content = Content("▌" if index == self._cursor else " ") + content
+        chosen = index is not None and index == self._cursor
+        style = self.get_visual_style("offer-list--cursor") if chosen else self.visual_style
+        content = Content("┃" if chosen else " ") + content
         return Visual.to_strips(self, content.truncate(width, pad=True), width, 1, style)[0]
 
     def _point_at(self, index: int) -> None:
@@ -128,8 +134,9 @@ class OfferList(ScrollView, can_focus=True):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset is not None and (row := offset.y + self.scroll_offset.y) < len(self._lines):
-            self._point_at(self._lines[row][0])
+        row = len(self._lines) if offset is None else offset.y + self.scroll_offset.y
+        if row < len(self._lines) and (index := self._lines[row][0]) is not None:
+            self._point_at(index)
 
 
 class Candidates(Vertical):
@@ -148,8 +155,10 @@ class Candidates(Vertical):
         if not self.display:
             return
         column = review.columns[self.side] if review.columns else None
-        setup = f"rank {column.ranker.name} · style {column.style}" if column else ""
-        self.border_title = line(" · ".join(filter(None, ["Candidates" * (len(review.setups) == 1), setup])))
+        titles = [["Candidates", f"rank {each.ranker.name}", f"style {each.style}"] for each in review.columns]
+        own = titles[self.side] if titles else ["Candidates"]
+        telling = [part for part in own if any(part not in title for title in titles)]
+        self.border_title = line(" · ".join(telling or own))
         self._reason.show(self._explanation(column) if column else Content(""))
         self.offers.show()
 

@@ -1,4 +1,4 @@
-"""The top line, the line of notices, and the faults of a spec that no longer compiles."""
+"""The top and bottom lines, and the faults of a spec that no longer compiles."""
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, VerticalScroll
@@ -6,7 +6,8 @@ from textual.content import Content
 from textual.widgets import Static
 
 from ...dsl.diagnostics import Diagnostic
-from ..marking import GOOD, QUIET, WARN, bar, counted, line, plain
+from ..keys import COMMANDS, Command
+from ..marking import ACCENT, GOOD, QUIET, WARN, bar, counted, line, plain
 from ..state.review import Review
 
 _MOST_FAULTS = 20
@@ -38,6 +39,25 @@ class Header(Horizontal):
         approved, shapes, share = review.coverage()
         coverage = Content.assemble(f"{approved:,}/{shapes:,} approved ", bar(share, 8, GOOD), f" {share:.0%} of MRs")
         self.query_one("#coverage", Label).show(coverage)
+
+
+class KeyBar(Horizontal):
+    def compose(self) -> ComposeResult:
+        for command in COMMANDS:
+            if command.footer:
+                yield _Key(command)
+
+
+class _Key(Static):
+    ALLOW_SELECT = False
+
+    def __init__(self, command: Command) -> None:
+        label = Content.assemble((command.key, f"bold {ACCENT}"), f" {command.footer}")
+        super().__init__(label, classes="-wide-only" * command.wide_only)
+        self.command, self.tooltip = command, command.help
+
+    async def on_click(self) -> None:
+        await self.screen.run_action(self.command.action)
 
 
 class SpecFaults(VerticalScroll):

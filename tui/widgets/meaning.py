@@ -15,9 +15,8 @@ def forms(sheet: Sheet) -> list[Content]:
         "User said": sheet.sighting.query,
         "Textualized": known.get("textualized"),
         "Pseudo-reference": known.get("pseudo_reference"),
-        "Shape": known.get("shape"),
     }
-    return [plain(f"{name}  ", f"bold {QUIET}") + line(text) for name, text in named.items() if text]
+    return [plain(f"{name}: ", QUIET) + line(text) for name, text in named.items() if text]
 
 
 class Meaning(Horizontal):
@@ -31,9 +30,9 @@ class Meaning(Horizontal):
         title, left, right = "Meaning", [], []
         if sheet and item:
             title += f" · {sheet.sighting.place}"
-            title += f" · one of {len(item.sightings):,} of this shape" * (len(item.sightings) > 1 and not sheet.error)
+            title += f" · one of {len(item.sightings):,} alike" * (len(item.sightings) > 1 and not sheet.error)
             left, right = ([plain(sheet.error, BAD)], []) if sheet.error else (tree(sheet.mr), forms(sheet))
-        self.border_title = line(title)
+        self.border_title = line(title + " · p shows all, and the prompt" * bool(right))
         self.set_class(bool(sheet and sheet.error), "-invalid")
         for label, lines in zip(self.query(Label), (left, right), strict=True):
             label.show(Content("\n").join(lines))

@@ -10,6 +10,7 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.visual import Visual
+from textual.widgets import Input
 
 from ..marking import BAD, GOOD, QUIET, WARN, gist, line, plain
 from ..state.review import Review
@@ -22,6 +23,12 @@ MARKS: dict[Status, tuple[str, str]] = {
     "approved": ("✓", f"bold {GOOD}"),
     "invalid": ("✗", f"bold {BAD}"),
 }
+
+
+class Search(Input):
+    def replace(self, text: str, start: int, end: int) -> None:
+        """Pasted text can hold escape codes."""
+        super().replace(line(text).plain, start, end)
 
 
 class MRList(ScrollView, can_focus=True):
@@ -86,7 +93,7 @@ class MRList(ScrollView, can_focus=True):
     def _row(self, item: Item, chosen: bool, width: int) -> Content:
         sighting = self.worklist.sample_of(item)
         count = f" {len(item.sightings):>3,}× " if len(item.sightings) > 1 else "      "
-        start = Content.assemble("▌" if chosen else " ", MARKS[self.worklist.status(item)], (count, QUIET))
+        start = Content.assemble("┃" if chosen else " ", MARKS[self.worklist.status(item)], (count, QUIET))
         end = line(f" {self.worklist.source_of(sighting)} ", QUIET)
         mr, slots = self.review.readable(sighting), self.review.generator.bundle.slots
         label = gist(mr, [name for name, slot in slots.items() if slot.negated]) if mr else line(item.key, BAD)
