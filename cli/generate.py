@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..dsl.diagnostics import NlgcError
-from . import options
+from . import options, scaling
 from .output import emit, note, report_row, say, with_progress
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 )
 @click.option("--candidates", is_flag=True, help="Show every candidate, with its scores and problems.")
 @click.option("--no-cache", is_flag=True, help="Neither read nor fill the cache of answers.")
+@scaling.workers
 @options.output_format
 def command(
     spec: Path,
@@ -39,18 +40,20 @@ def command(
     via: Any,
     candidates: bool,
     no_cache: bool,
+    workers: int,
     output_format: str,
 ) -> None:
     """Answer an MR, or each MR of a file."""
     if (mr is None) == (input_file is None):
         raise click.UsageError("give either an MR or --input FILE")
     from ..runtime import Turn, load
+    from ..runtime.workers import generate_spread
 
     generator = load(spec, cache=not no_cache, model=model)
     lines: deque[tuple[int, NlgcError | None]] = deque([(1, None)] if input_file is None else [])
     turns = _turns(generator, input_file, query, lines) if input_file else [Turn(mr or "", query)]
     sources = Counter[str]()
-    for result in with_progress(generator.generate_many(turns, seed=seed, via=via, errors="return"), "answers"):
+    for result in with_progress(generate_spread(generator, turns, workers, seed, via), "answers"):
         line, unreadable = lines.popleft()
         if isinstance(result, NlgcError):
             report_row(unreadable or result, input_file, line, output_format)

@@ -1,16 +1,13 @@
 """Spreads a long job over several processes with Ray Data. Results come in the order of the input."""
 
-import logging
 import os
 import pickle
-import secrets
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from ..compiler.bundle import Bundle
@@ -123,6 +120,8 @@ def _share(gpus: float, workers: int) -> float:
 @contextmanager
 def _ray_running() -> Iterator[None]:
     """A Ray that the caller has started is used as it is. Else one is started that stays on this machine."""
+    import logging
+    from tempfile import TemporaryDirectory
     from unittest.mock import patch
 
     if "ray" in sys.modules and sys.modules["ray"].is_initialized():
@@ -133,7 +132,7 @@ def _ray_running() -> Iterator[None]:
         "RAY_BACKEND_LOG_LEVEL": "fatal",
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_AUTH_MODE": "token",  # or any user of this machine could run code through Ray's ports
-        "RAY_AUTH_TOKEN": secrets.token_hex(32),
+        "RAY_AUTH_TOKEN": os.urandom(32).hex(),
     }
     with patch.dict(os.environ, private), TemporaryDirectory(prefix="nlgc", ignore_cleanup_errors=True) as folder:
         import ray

@@ -17,7 +17,7 @@ log = logging.getLogger("nlgc")
 
 
 class Events:
-    """Methods are called from several threads. No user's value is logged without `log_values`, nor ever a sensitive one."""
+    """Called from several threads. No user's value is logged without `log_values`, nor ever a sensitive one."""
 
     def __init__(self, log_values: bool = False) -> None:
         self.log_values = log_values

@@ -27,7 +27,7 @@ class Ticket:
 
 
 class Backlog:
-    """Callers who still wait go first. A job whose caller has gone only fills the cache, so it is the first to be shed."""
+    """Callers who still wait go first. A job whose caller has gone only fills the cache, so it is shed first."""
 
     def __init__(self) -> None:
         self._awaited: dict[Generator, deque[Ticket]] = {}
