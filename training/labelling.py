@@ -1,0 +1,71 @@
+"""Self-training's filter: a model writes for unlabelled MRs, and only what passes and reconstructs is kept."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from ..compiler.bundle import Bundle
+from ..compiler.domain import Domain
+from ..runtime.judge import Judge
+from ..runtime.scorers.registry import Scorers
+from ..runtime.student.answering import Student
+from ..runtime.student.engines import Model
+from ..runtime.student.reconstruction import Reconstructor
+from ..runtime.student.representations import Representation
+from ..runtime.student.words import Words
+from .material import Request
+
+_CHUNK = 256
+_WAVES = (1, 4)
+_MOST_READ_BACK = 2  # of one wave's texts that pass the checks
+
+
+class Label(NamedTuple):
+    words: Words | None  # None if nothing was kept
+    passed: bool  # whether any text passed the checks, reconstructed or not
+    faults: list[str]  # the texts that the checks refused, with stand-in values
+
+
+class Labeller:
+    def __init__(self, writer: Student, reconstructor: Reconstructor) -> None:
+        self.writer, self.reconstructor = writer, reconstructor
+
+    def label(self, requests: Iterable[Request]) -> Iterator[Label]:
+        """One label for each request, in order."""
+        remaining = iter(requests)
+        while chunk := list(islice(remaining, _CHUNK)):
+            yield from self._label(chunk)
+
+    def _label(self, requests: Sequence[Request]) -> list[Label]:
+        writer = self.writer
+        questions = [writer.representation.question(request.mr, request.query) for request in requests]
+        pools = [writer.pool(question) for question in questions]
+        kept: dict[int, Words] = {}
+        read_back: set[tuple[int, str]] = set()
+        for beams in _WAVES:
+            waiting = [at for at in range(len(requests)) if at not in kept]
+            passing: dict[tuple[int, str], Words] = {}
+            written = writer.model.write([questions[at].source for at in waiting], beams)
+            for at, hypotheses in zip(waiting, written, strict=True):
+                attempts = ((writer.attempt(pools[at], questions[at], one), one.words) for one in hypotheses)
+                passed = (((at, a.scored.text), words) for a, words in attempts if a and a.scored.verdict.ok)
+                passing.update(islice((pair for pair in passed if pair[0] not in read_back), _MOST_READ_BACK))
+            read_back.update(passing)
+            exact = self.reconstructor.reconstructs([(pools[at].mr, text) for at, text in passing])
+            for ((at, _), words), is_exact in zip(passing.items(), exact, strict=True):
+                if is_exact:
+                    kept.setdefault(at, words)
+        return [
+            Label(kept.get(at), pool.passed > 0, [text for text, a in pool.attempts.items() if not a.scored.verdict.ok])
+            for at, pool in enumerate(pools)
+        ]
+
+
+def open_labeller(
+    bundle: Bundle, representation: str, writer: Path, reconstructor: Path, device: str
+) -> Callable[[Iterable[Request]], Iterator[Label]]:
+    """Called once in each process that labels. Its judge knows nothing that an earlier student left beside the spec."""
+    domain = Domain(bundle)
+    student = Student(Scorers(Judge(domain)), Representation(domain, representation), Model(writer, device))
+    return Labeller(student, Reconstructor(domain, Model(reconstructor, device))).label

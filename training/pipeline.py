@@ -1,0 +1,238 @@
+"""Heidari et al.'s pipeline: fine-tune, self-train, distil, and retrain the acceptability classifier."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+import torch
+
+from ..compiler.prompts import Shot
+from ..dsl.diagnostics import fault
+from ..runtime.devices import pick_device
+from ..runtime.generator import Generator
+from ..runtime.pretrained import load_config
+from ..runtime.student import student_folder
+from ..runtime.student.engines import load_network
+from ..runtime.student.lstm import Lstm
+from ..runtime.student.reconstruction import reconstruction_row
+from ..runtime.student.representations import Representation
+from ..runtime.student.vocabulary import Vocabulary
+from .checkpoints import Checkpoints, claimed
+from .fitting import Pair
+from .installing import assemble, install, judge_with, standing_scores
+from .material import Lesson, Request, approved_examples, glosses_of, lessons_of, split_unlabelled
+from .networks import check_depths, from_pretrained, layer_dropped, narrow
+from .plan import FAULT_MRS, Plan
+from .progress import Progress
+from .recipe import Recipe
+from .report import Report, Round
+from .scoring import Scores, score
+from .stages import Stages, vocabulary_of
+
+
+class Inputs(NamedTuple):
+    """What is given besides the spec's own examples and phrasebook."""
+
+    examples: Sequence[Shot] = ()
+    unlabelled: Sequence[Request] = ()
+    valid: Sequence[Request] = ()  # to score on, in place of MRs held out of the pool
+    joint: Sequence[Generator] = ()  # other domains, whose examples the first teacher learns too
+
+
+def train(
+    generator: Generator,
+    recipe: Recipe,
+    inputs: Inputs = Inputs(),  # noqa: B008
+    *,
+    device: str | None = None,
+    workers: int = 1,
+    force: bool = False,
+    keep_checkpoints: bool = False,
+    note: Callable[[str], None] = lambda _: None,
+) -> Report:
+    """Trains a student and stores it beside the spec, unless the one that is there scores better and `force` is off."""
+    if generator.path is None:
+        raise fault("cannot-write", "a student is stored beside its spec, and this generator was not loaded from one")
+    _check_models(recipe)
+    picked, folder = str(pick_device(device)), student_folder(generator.path)
+    run = _Run(generator, recipe, inputs, note)
+    with claimed(folder) as checkpoints:
+        candidate, report = run.carry_out(checkpoints, picked, workers)
+        report.previous = standing_scores(generator.domain, generator.path, run.held_out)
+        no_worse = not report.previous or report.student.merit >= report.previous.merit
+        report.installed = force or (no_worse and bool(report.student.answered))
+        if report.installed:
+            install(candidate, folder, report)
+            if not keep_checkpoints:
+                checkpoints.clear()
+    return report
+
+
+def _check_models(recipe: Recipe) -> None:
+    for name in filter(None, (recipe.teacher, recipe.reconstructor)):
+        if not load_config(name).is_encoder_decoder:
+            raise fault("bad-setting", f"`{name}` is not a sequence-to-sequence model", hint="try google-t5/t5-small")
+    if recipe.depths:
+        check_depths(load_config(recipe.teacher), recipe.depths)
+
+
+class _Run:
+    def __init__(self, generator: Generator, recipe: Recipe, inputs: Inputs, note: Callable[[str], None]) -> None:
+        self.generator, self.domain, self.recipe, self.note = generator, generator.domain, recipe, note
+        self.representation = Representation(self.domain, recipe.representation)
+        self.random, self.left_out = Random(recipe.seed), Counter[str]()
+        examples = [*self.domain.examples, *approved_examples(generator), *inputs.examples]
+        self.lessons = lessons_of(generator, self.representation, examples, self.left_out)
+        self.joint = [
+            lesson
+            for other in inputs.joint
+            for lesson in lessons_of(
+                other,
+                Representation(other.domain, recipe.representation),
+                [*other.domain.examples, *approved_examples(other)],
+                Counter(),
+            )
+        ]
+        self.pool, self.held_out = split_unlabelled(
+            generator, self.representation, examples, inputs.unlabelled, inputs.valid, recipe.pool, recipe.seed
+        )
+        self.questions = [self.representation.question(request.mr, request.query) for request in self.pool]
+        self.plan = Plan(recipe, len(self.lessons), len(self.joint), len(self.pool))
+        self.kept: dict[int, Lesson] = {}  # by place in the pool
+        self.rounds: list[Round] = []
+
+    def carry_out(self, checkpoints: Checkpoints, device: str, workers: int) -> tuple[Path, Report]:
+        progress = Progress(self.note, self.plan.costs())
+        self.stages = Stages(self.generator, self.recipe, checkpoints, progress, device, workers)
+        given = len(self.lessons)
+        self.note(
+            f"{given:,} examples, {len(self.pool):,} unlabelled MRs, {len(self.held_out):,} held out; on {device}"
+        )
+        self._seed()
+        teachers, reconstructor = [self._first_teacher()], self._first_reconstructor()
+        for cycle in range(1, self.recipe.cycles + 1):
+            self._label(f"labelling {cycle}", teachers[-1], reconstructor, self.plan.reach(cycle))
+            teachers.append(self._further(f"teacher {cycle}", teachers[-1], self._pairs(self._taught)))
+            reconstructor = self._further(f"reconstructor {cycle}", reconstructor, self._read_back(self._taught))
+        self._label("labelling for the student", teachers[-1], reconstructor, len(self.pool))
+        student = self._student(teachers[-1])
+        candidate = self._candidate(student, reconstructor)
+        scores = self._scores(teachers, student, reconstructor, candidate)
+        return candidate, Report(
+            domain=self.domain.bundle.domain,
+            recipe=self.recipe,
+            device=device,
+            examples=given,
+            loose=sum(lesson.is_loose for lesson in self.lessons),
+            left_out=dict(self.left_out),
+            seeded=len(self.lessons) - given,
+            joint=len(self.joint),
+            unlabelled=len(self.pool),
+            held_out=len(self.held_out),
+            rounds=self.rounds,
+            teachers=scores[:-1],
+            student=scores[-1],
+            spent=progress.spent,
+        )
+
+    def _seed(self) -> None:
+        if self.plan.seeds:
+            seeds = self.stages.seeded("seeding from the LLM", self.pool[: self.plan.seeds])
+            self.lessons += lessons_of(self.generator, self.representation, seeds, Counter())
+        if not self.lessons:
+            raise fault("no-examples", "there is no example to learn from", hint="add some, or give --examples FILE")
+
+    def _first_teacher(self) -> Path:
+        pairs, sources = self._pairs(self.lessons + self.joint), [question.source for question in self.questions]
+        vocabulary = vocabulary_of(pairs, sources, self.representation.reads_values)
+        start = partial(from_pretrained, self.recipe.teacher, vocabulary, self._glosses(), self.recipe.seed)
+        return self.stages.trained("teacher 0", self.recipe.teacher, start, vocabulary, pairs, self.plan.first_teacher)
+
+    def _first_reconstructor(self) -> Path:
+        """Template answers teach it the slots and values that the examples lack. No generator ever learns from them."""
+        name, requests = self.recipe.reconstructor or self.recipe.teacher, self.pool[: self.plan.templates]
+        pairs = self._read_back(self.lessons) * self.plan.example_repeats
+        pairs += [reconstruction_row(self.domain, mr, self.domain.template(mr)) for mr, _, _ in requests]
+        vocabulary = vocabulary_of(pairs)
+        start = partial(from_pretrained, name, vocabulary, self._glosses(), self.recipe.seed)
+        return self.stages.trained("reconstructor 0", name, start, vocabulary, pairs, self.plan.first_reconstructor)
+
+    def _further(self, name: str, model: Path, pairs: list[Pair]) -> Path:
+        start = partial(load_network, model)
+        return self.stages.trained(name, model.name, start, Vocabulary.load(model), pairs, self.plan.cycle(name))
+
+    def _label(self, name: str, teacher: Path, reconstructor: Path, reach: int) -> None:
+        places = [at for at in range(reach) if at not in self.kept]
+        labels = self.stages.labelled(name, teacher, reconstructor, [self.pool[at] for at in places])
+        before = len(self.kept)
+        for at, (words, _, _) in zip(places, labels, strict=True):
+            (mr, query, _), question = self.pool[at], self.questions[at]
+            text = words and self.domain.shapes.relexicalize(
+                question.shape, self.representation.pattern(question, words)
+            )
+            if words and text and not self.generator.phrasebook.rejects(mr, text):
+                self.kept[at] = Lesson(Shot(mr, text, query), question.source, words)
+        passed, kept = sum(label.passed for label in labels), len(self.kept) - before
+        self.rounds.append(Round(name=name, tried=len(places), passed=passed, kept=kept))
+        self.note(f"  kept {kept:,} of {len(places):,}; {passed:,} passed the checks")
+
+    def _student(self, teacher: Path) -> Path:
+        pairs, known = self._pairs(self._clean), Vocabulary.load(teacher)
+        if not pairs:
+            raise fault("no-examples", "no example passes the spec's checks", hint="`nlgc verify` says why")
+        # A word that the student has never met is better copied than looked up.
+        met = {word for source, target in pairs for word in source + target}
+        vocabulary = Vocabulary(word for word in known.words if word in met)
+
+        def start() -> Any:
+            torch.manual_seed(self.recipe.seed)
+            if self.recipe.student == "lstm":
+                return Lstm(len(vocabulary))
+            narrow(network := load_network(teacher), known, vocabulary)
+            return layer_dropped(network, self.recipe.depths) if self.recipe.depths else network
+
+        origin = (teacher.name, self.recipe.student)
+        return self.stages.trained("student", origin, start, vocabulary, pairs, self.plan.student)
+
+    def _candidate(self, student: Path, reconstructor: Path) -> Path:
+        """A whole student folder, with an acceptability classifier that has met this student's faults."""
+        requests, shapes = self.pool[:FAULT_MRS], self.domain.shapes
+        labels = self.stages.labelled("finding the student's faults", student, reconstructor, requests)
+        shown = [shapes.with_stand_ins(question.shape).lexicalized for question in self.questions[:FAULT_MRS]]
+        wrong = [(mr, text) for mr, label in zip(shown, labels, strict=True) for text in label.faults]
+        right = [lesson.example[:2] for lesson in self._clean]
+        build = partial(assemble, self.representation, student, reconstructor, right, wrong)
+        inputs = (student.name, reconstructor.name, self.generator.fingerprints.checks)
+        return self.stages.run("acceptability classifier", inputs, 1, build)
+
+    def _scores(self, teachers: list[Path], student: Path, reconstructor: Path, candidate: Path) -> list[Scores]:
+        def compute() -> list[dict[str, Any]]:
+            scored = partial(
+                score, self.representation, judge_with(self.domain, candidate), self.held_out, reconstructor
+            )
+            found = [scored(model, model in (teachers[-1], student)) for model in [*teachers, student]]
+            return [scores.model_dump() for scores in found]
+
+        inputs = (candidate.name, self.held_out, self.generator.fingerprints.whole)
+        return [Scores(**row) for row in self.stages.computed("scoring", inputs, 1, compute)]
+
+    @property
+    def _taught(self) -> list[Lesson]:
+        return self.lessons + list(self.kept.values())
+
+    @property
+    def _clean(self) -> list[Lesson]:
+        return [lesson for lesson in self._taught if not lesson.is_loose]
+
+    @staticmethod
+    def _pairs(lessons: list[Lesson]) -> list[Pair]:
+        return [(lesson.source, lesson.target) for lesson in lessons]
+
+    def _read_back(self, lessons: list[Lesson]) -> list[Pair]:
+        return [reconstruction_row(self.domain, *lesson.example[:2]) for lesson in lessons]
+
+    def _glosses(self) -> dict[str, str]:
+        return glosses_of(self.domain, [request.mr for request in self.pool] + [x.example.mr for x in self.lessons])
