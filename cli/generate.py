@@ -1,3 +1,4 @@
+import gc
 import sys
 from collections import Counter, deque
 from collections.abc import Iterator
@@ -50,6 +51,7 @@ def command(
     from ..runtime.workers import generate_spread
 
     generator = load(spec, cache=not no_cache, model=model)
+    gc.freeze()  # what is loaded by now lives to the end, where searching it for garbage took a quarter of a cold run
     lines: deque[tuple[int, NlgcError | None]] = deque([(1, None)] if input_file is None else [])
     turns = _turns(generator, input_file, query, lines) if input_file else [Turn(mr or "", query)]
     sources = Counter[str]()

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from ..compiler.bundle import Bundle
+from ..compiler.bundle import Bundle, Record
 
-_SHAPING = {"type", "is_list", "open", "delex", "sensitive", "silent", "ordinal", "frame", "no", "classes", "children"}
+_SHAPING = ("type", "is_list", "open", "delex", "sensitive", "silent", "ordinal", "frame", "no", "classes", "children")
 _NOT_CHECKED = {"policy", "prompt", "generate", "ranker", "styles", "responses", "tests"}
 
 
@@ -24,14 +24,31 @@ def digest(*parts: object, size: int = 16) -> str:
 
 
 def fingerprints_of(bundle: Bundle) -> Fingerprints:
-    def part(**chosen: Any) -> str:
-        return digest(bundle.model_dump(mode="json", exclude_defaults=True, **chosen))
-
+    """They don't use pydantic's serializer, which takes longer to set up than a stored answer takes from cold."""
+    parts = {name: digest(part) for name, part in _stated(bundle).items()}
+    slots = [(name, [getattr(slot, field) for field in _SHAPING]) for name, slot in bundle.slots.items()]
     return Fingerprints(
-        part(include={"language": True, "slots": {"__all__": _SHAPING}, "acts": {"__all__": {"ordered"}}}),
-        part(exclude=_NOT_CHECKED),
-        digest(bundle.model_dump(mode="json", exclude={"tests", "responses"})),
+        digest(bundle.language, slots, [name for name, act in bundle.acts.items() if act.ordered]),
+        digest([part for part in parts.items() if part[0] not in _NOT_CHECKED]),
+        digest([part for part in parts.items() if part[0] not in ("tests", "responses")]),
     )
+
+
+def _stated(value: Any) -> Any:
+    """Plain data, less the defaults, so that a field which a later nlgc adds changes no fingerprint."""
+    if type(value) is list:
+        return [item if type(item) is str else _stated(item) for item in value]
+    if type(value) is dict:
+        return {key: _stated(item) for key, item in value.items()}
+    if not isinstance(value, Record):
+        return value
+    defaults = _defaults(type(value))
+    return {name: _stated(item) for name, item in sorted(vars(value).items()) if item != defaults[name]}
+
+
+@cache
+def _defaults(record: type[Record]) -> dict[str, Any]:
+    return {name: field.default for name, field in record.model_fields.items()}
 
 
 @cache

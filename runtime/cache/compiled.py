@@ -5,8 +5,9 @@ import os
 from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
+from typing import Any
 
-from ...compiler.bundle import Bundle
+from ...compiler.bundle import Bundle, Record
 from ...dsl.diagnostics import NlgcError
 from ..files import MAX_FILE_BYTES, write_text
 from ..fingerprints import code_stamp, digest
@@ -15,6 +16,8 @@ from ..folders import cache_folder
 FORMAT = 1
 
 _MOST_KEPT = 100
+_KIND = "\ud800"  # no text that was read from UTF-8 can be this key
+_RECORDS = {record.__name__: record for record in Record.__subclasses__()}
 
 # For each file that the compiler read or looked for, a digest of its bytes, or None if it was not there.
 Inputs = dict[str, str | None]
@@ -31,18 +34,33 @@ def content_of(path: str | Path) -> str | None:
 
 def _place(spec: Path) -> Path:
     # Two installations of one version have their shipped rule files in different folders.
-    return cache_folder() / "bundles" / f"{digest(FORMAT, str(spec.absolute()), __file__, code_stamp())}.jsonl"
+    return cache_folder() / "bundles" / f"{digest(FORMAT, str(spec.absolute()), __file__, code_stamp())}.txt"
 
 
 def _unchanged(inputs: Inputs) -> bool:
     return all(content_of(path) == content for path, content in inputs.items())
 
 
+def _fields(record: Record) -> dict[str, Any]:
+    return {_KIND: [type(record).__name__, sorted(record.model_fields_set)], **vars(record)}
+
+
+def _record(fields: dict[str, Any]) -> Any:
+    """The compiler has validated these fields. Setting pydantic up to do so again would be most of a cold start."""
+    if _KIND not in fields:
+        return fields
+    name, given = fields.pop(_KIND)
+    return _RECORDS[name].model_construct(set(given), **fields)
+
+
 def cached_bundle(spec: Path) -> Bundle | None:
     try:
-        inputs, bundle = _place(spec).read_bytes().split(b"\n")
-        return Bundle.model_validate_json(bundle) if _unchanged(dict(json.loads(inputs))) else None
-    except (OSError, ValueError, TypeError):
+        seal, _, body = _place(spec).read_text("ascii").partition("\n")
+        if seal != digest(body):
+            return None
+        inputs, bundle = body.split("\n")
+        return json.loads(bundle, object_hook=_record) if _unchanged(json.loads(inputs)) else None
+    except (OSError, ValueError, KeyError):
         return None
 
 
@@ -52,6 +70,7 @@ def keep_bundle(spec: Path, inputs: Inputs, bundle: Bundle) -> None:
         return
     with suppress(NlgcError, OSError, ValueError):
         place = _place(spec)
-        write_text(place, f"{json.dumps(inputs)}\n{bundle.model_dump_json(exclude_defaults=True)}")
-        for old in sorted(place.parent.glob("*.jsonl"), key=os.path.getmtime)[:-_MOST_KEPT]:
+        body = f"{json.dumps(inputs)}\n{json.dumps(bundle, default=_fields)}"
+        write_text(place, f"{digest(body)}\n{body}")
+        for old in sorted(place.parent.glob("*.txt"), key=os.path.getmtime)[:-_MOST_KEPT]:
             old.unlink()

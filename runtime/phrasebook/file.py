@@ -6,6 +6,7 @@ from bisect import bisect_left
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from operator import itemgetter
 from pathlib import Path
 
 from ...dsl.diagnostics import NlgcError, Span, fault
@@ -51,7 +52,9 @@ class Contents:
         self.path = path
         self.stamp = stamp_of(str(path)) if path else None
         data = _read(path) if path and self.stamp else b""
-        self._written = data.removesuffix(b"\n").split(b"\n") if data.strip() else [_HEADER]
+        self._written = data.split(b"\n") if data and not data.isspace() else [_HEADER]
+        if not self._written[-1]:
+            self._written.pop()
         self._check_header()
         self.lines = self._written[1:]
         if len(self.lines) < _READ_WHOLE_BELOW or not _looks_untouched(self.lines):
@@ -135,7 +138,7 @@ def _looks_untouched(lines: list[bytes]) -> bool:
         lines[0].startswith(LINE_START)
         and lines[-1].startswith(LINE_START)
         and sorted(lines) == lines
-        and all(line[-22:-12] == b' "seal": "' and line[-2:] == b'"}' for line in lines)
+        and {*map(itemgetter(slice(-22, -12)), lines)} == {b' "seal": "'}
     )
 
 
