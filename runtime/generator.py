@@ -162,7 +162,7 @@ class Generator:
     def judge(self) -> "Judge":
         from .judge import Judge
 
-        return Judge(self.domain)
+        return Judge(self.domain, self.path)
 
     @cached_property
     def scorers(self) -> "Scorers":

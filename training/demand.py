@@ -13,6 +13,7 @@ from ..runtime.phrasebook.composition import parts_of
 _SAMPLED_WEIGHT = 0.1  # at most, of one MR drawn from the spec beside one from traffic
 # Taken off each count, as in absolute discounting: a shape that was seen once is mostly never seen again.
 _DISCOUNT = 0.75
+_WHOLE_WEIGHT = 0.25  # of a shape that its parts would answer too, if less fluently
 
 
 class Demand:
@@ -56,7 +57,7 @@ class Demand:
             for part in self.parts[key]:
                 weights[part] += count / len(self.parts[key])
             if key not in self.parts[key]:
-                weights[key] += count / (1 + bool(self.parts[key]))  # its parts would answer it too, if less fluently
+                weights[key] += count * (_WHOLE_WEIGHT if self.parts[key] else 1)
         return {key: weight * (1 - _DISCOUNT / self.seen[key]) for key, weight in weights.items()}
 
 

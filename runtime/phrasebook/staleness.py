@@ -62,7 +62,7 @@ def phrasebook_diagnostics(bundle: Bundle, spec: str | Path) -> list[Diagnostic]
     path, found = phrasebook_path(Path(spec)), []
     if not path.exists():
         return []
-    judge, fingerprints = Judge(Domain(bundle)), fingerprints_of(bundle)
+    judge, fingerprints = Judge(Domain(bundle), Path(spec)), fingerprints_of(bundle)
     try:
         for line, entry in Contents(path).numbered():
             if entry != entry.sealed(fingerprints) and (reason := why_stale(judge, entry)):
