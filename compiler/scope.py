@@ -178,7 +178,13 @@ class Scope:
             return self.bundle.phrases["negated_slot"]
         if slot.unit:
             return self.bundle.phrases["counted_slot"]
-        if self.parent or slot.type in ("bool", "nested") or slot.scheme == "value":
+        if (
+            self.parent
+            or slot.type in ("bool", "nested")
+            or slot.scheme == "value"
+            or (slot.type == "enum"
+            and slot.text_template)
+        ):
             return "{{ value }}"
         return self.bundle.phrases["named_slot"]
 

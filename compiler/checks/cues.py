@@ -84,7 +84,7 @@ class Cues:
             if not before or (not before[-1].hits if word == ANY_VALUE else before[-1].key != word):
                 return False
             before.pop()
-            while word == ANY_VALUE and before and (before[-1].hits or before[-1].entry.cues):
+            while word == ANY_VALUE and before and (before[-1].hits or before[-1].key in self.lexicon.units):
                 before.pop()
         return True
 
@@ -99,6 +99,9 @@ class Cues:
             return f"stands by `{cue.key}`, a cue of `{min(cue.entry.cues & self._slots)}`"
         if self.owns(mention, fact):
             return None
+        counts = any(item.hits for item in self.items[mention.index + 1 : mention.index + 2])
+        if fact.slot.type == "number" and mention.key in self.lexicon.tokenizer.function and not counts:
+            return "is not a count here"
         rivals = [other for other, _ in mention.hits if other.name != fact.name and self.owns(mention, other)]
         if rivals:
             return f"reads as `{rivals[0].name}`"

@@ -131,7 +131,7 @@ class Scanner:
         return [(f, negated) for f, negated in hits if (f.value == written if f.slot.type == "text" else plain_word)]
 
     def _loose(self, tokens: list[Token], start: int) -> tuple[tuple[Fact, int] | None, int] | None:
-        """A `loose` value whose words, in any order and with function words between them, begin here; and how far any got."""
+        """A `loose` value that begins here, in any order and with function words between; and how far any got."""
         found, furthest = None, 0
         for fact, words in self.loose:
             if tokens[start].key not in words:
