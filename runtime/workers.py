@@ -117,6 +117,12 @@ def _share(gpus: float, workers: int) -> float:
     return 10_000 // -(-workers // int(gpus)) / 10_000 if gpus >= 1 else 0
 
 
+def _note(message: dict[str, Any], **_: object) -> None:
+    """Ray would tell of a dead worker on standard output, among the results."""
+    for line in message["lines"]:
+        print("ray:", line.partition("\n")[0].partition(". ")[0], file=sys.stderr)
+
+
 @contextmanager
 def _ray_running() -> Iterator[None]:
     """A Ray that the caller has started is used as it is. Else one is started that stays on this machine."""
@@ -137,12 +143,16 @@ def _ray_running() -> Iterator[None]:
     with patch.dict(os.environ, private), TemporaryDirectory(prefix="nlgc", ignore_cleanup_errors=True) as folder:
         import ray
         import ray.data
-        from ray._private import node, ray_constants
+        from ray._private import node, ray_constants, worker
 
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)
         # Even with the dashboard and usage statistics off, the API server asks cloud metadata addresses where it runs.
-        # No setting stops that, and Ray Data doesn't need the server. If Ray renames either name, this fails closed.
-        with patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False), patch.object(node.Node, "start_api_server"):
+        # No setting stops that, and Ray Data doesn't need the server. If Ray renames it, this fails closed.
+        with (
+            patch.object(node.Node, "start_api_server"),
+            patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),  # Ray may have been imported earlier
+            patch.object(worker, "print_to_stdstream", _note),
+        ):
             try:
                 ray.init(
                     address="local",

@@ -1,13 +1,8 @@
 """The routes."""
 
-import json
-from collections.abc import Callable, Coroutine
 from importlib.metadata import version
-from typing import Any
 
 from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
-from fastapi.routing import APIRoute
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 
@@ -19,8 +14,9 @@ from .gate import Gate
 from .metrics import Metrics
 from .rasa import answer_rasa
 from .replies import fields_of, refusal, reply
+from .routing import PlainRoute
 
-_STATUS = {"too-large": 413, "unknown-spec": 404, "unknown-response": 404}
+_STATUS = {"bad-json": 400, "too-large": 413, "unknown-spec": 404, "unknown-response": 404}
 
 
 def create_app(service: Service, token: str = "") -> FastAPI:
@@ -34,9 +30,9 @@ def create_app(service: Service, token: str = "") -> FastAPI:
         docs_url=None,  # those pages would load scripts from other hosts
         redoc_url=None,
         responses={"4XX": {"model": messages.ErrorReply}},
-        exception_handlers={NlgcError: _faulty, RequestValidationError: _malformed, HTTPException: _unroutable},
+        exception_handlers={NlgcError: _faulty, HTTPException: _unroutable},
     )
-    app.router.route_class = _ExactRoute
+    app.router.route_class = PlainRoute
     _add_answering(app, service, metrics)
     _add_monitoring(app, service, metrics)
     app.add_middleware(
@@ -99,44 +95,9 @@ def _add_monitoring(app: FastAPI, service: Service, metrics: Metrics) -> None:
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
 
-_DECODER = json.JSONDecoder(parse_float=str)
-
-
-class _ExactRequest(Request):
-    async def json(self) -> Any:
-        """Decimals stay text, so that 12.50 keeps its last digit."""
-        return _DECODER.decode((await self.body()).decode("utf-8-sig"))
-
-
-class _ExactRoute(APIRoute):
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
-
-        async def exactly(request: Request) -> Response:
-            return await handle(_ExactRequest(request.scope, request.receive))
-
-        return exactly
-
-
 async def _faulty(_: Request, error: NlgcError) -> Response:
     return reply(fields_of(error), _STATUS.get(error.diagnostics[0].code, 422))
 
 
-async def _malformed(_: Request, error: RequestValidationError) -> Response:
-    problem = error.errors()[0]
-    if problem["type"] == "json_invalid":
-        return refusal(
-            400, "bad-json", f"the body is not JSON: {problem['ctx']['error']} at character {problem['loc'][1]}"
-        )
-    message = f"`{'.'.join(map(str, problem['loc'][1:])) or 'body':.100}`: {problem['msg']}"
-    return (
-        refusal(413, "too-large", message)
-        if problem["type"].endswith("too_long")
-        else refusal(422, "bad-request", message)
-    )
-
-
 async def _unroutable(_: Request, error: HTTPException) -> Response:
-    if error.status_code == 400:
-        return refusal(400, "bad-json", "the body is not UTF-8, nests too deep or holds too long a number")
     return refusal(error.status_code, "bad-route", f"{error.detail}: /openapi.json lists the routes", error.headers)

@@ -1,7 +1,9 @@
 """Runs the app on a socket until the process is told to stop."""
 
 import asyncio
+import gc
 import socket
+import sys
 from contextlib import suppress
 
 import uvicorn
@@ -48,12 +50,20 @@ def serve(app: FastAPI, service: Service, listener: socket.socket) -> None:
 
     async def run() -> None:
         async with service:
+            _favour_the_loop()
             listener.listen(config.backlog)
             _announce(service, listener)
             await uvicorn.Server(config).serve([listener])
 
     with suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=config.get_loop_factory()) as runner:
         runner.run(run())
+
+
+def _favour_the_loop() -> None:
+    """After each socket call the event loop waits a whole switch interval for a thread that is checking candidates."""
+    sys.setswitchinterval(0.0002)
+    gc.collect()
+    gc.freeze()  # a full collection would walk every loaded library, while deadlines pass
 
 
 def _announce(service: Service, listener: socket.socket) -> None:

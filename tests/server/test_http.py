@@ -97,7 +97,7 @@ BAD_BODIES = {
     "not UTF-8": (b'{"mr": "\xff"}', 400),
     "deep": (b"[" * 100_000, 400),
     "long number": (b'{"mr": {"high": ' + b"9" * 9999 + b"}}", 400),
-    "empty": (b"", 422),
+    "empty": (b"", 400),
     "a list": (b"[]", 422),
     "null MR": (b'{"mr": null}', 422),
     "NaN": (b'{"mr": {"high": NaN}}', 422),
