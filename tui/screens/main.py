@@ -25,7 +25,7 @@ from .deciding import Deciding
 from .dialogs import Ask, Choice, Page, Picker
 from .pages import help_page, prompt_page, summary_page
 
-_PAGE_WIDTH, _PAGE_MARGIN = 120, 8
+_NARROWEST, _WIDEST, _PAGE_MARGIN = 60, 120, 8
 
 
 def _label(text: str, chosen: bool = False, detail: str = "") -> Content:
@@ -193,7 +193,7 @@ class MainScreen(Deciding):
             self.app.push_screen(Page("MR and prompt", prompt_page(sheet, self.review.prompt(sheet))))
 
     def action_summary(self) -> None:
-        width = min(self.size.width, _PAGE_WIDTH) - _PAGE_MARGIN
+        width = max(_NARROWEST, min(self.size.width, _WIDEST)) - _PAGE_MARGIN
         self.app.push_screen(Page("Summary", summary_page(self.review, width), wraps=False))
 
     def action_help(self) -> None:

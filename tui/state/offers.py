@@ -52,7 +52,7 @@ def column_of(generator: Generator, mr: MR, drafts: list[Draft], setup: Setup) -
         for rank, candidate in enumerate(candidates, 1)
     ]
     stored = {text: entry for entry in book.entries(mr) if (text := book.text_of(mr, entry))}
-    template = domain.template(mr)
+    template = domain.checker.expect(mr).template
     passed = sum(candidate.verdict.ok for candidate in candidates)
     offers.insert(passed, Offer(template, "template", domain.checker.check(mr, template), {}))
     others = [text for text in stored if all(text != offer.text for offer in offers)]
@@ -62,7 +62,7 @@ def column_of(generator: Generator, mr: MR, drafts: list[Draft], setup: Setup) -
         *offers,
         *(offer for offer in kept if stored[offer.text].status == "rejected"),
     ]
-    for index, offer in enumerate(offers):
+    for index, offer in enumerate(offers if stored or book.current().has_rejections else ()):
         entry = stored.get(offer.text)
         offers[index] = offer._replace(
             status="rejected" if book.rejects(mr, offer.text) else book.status_of(mr, offer.text),

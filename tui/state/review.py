@@ -96,10 +96,11 @@ class Review:
         mr = self.generator.domain.read(sighting.mr)
         return Sheet(sighting, mr, explain(self.generator.domain, mr, sighting.query))
 
-    def readable(self, sighting: Sighting) -> MR:
-        """Empty if the spec does not take it."""
+    def spoken(self, sighting: Sighting) -> MR:
+        """The MR without its silent slots, or nothing if the spec does not take it."""
+        domain = self.generator.domain
         try:
-            return self.generator.domain.read(sighting.mr)
+            return domain.shapes.of(domain.read(sighting.mr), ordered=False).lexicalized
         except NlgcError:
             return ()
 

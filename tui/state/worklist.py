@@ -189,4 +189,5 @@ class Worklist:
     def next_values(self) -> None:
         if self.item and self.current:
             sightings, self.moved = self.item.sightings, True
-            self.current = sightings[(sightings.index(self.current) + 1) % len(sightings)]
+            after = sightings.index(self.current) + 1 if self.current in sightings else 0
+            self.current = sightings[after % len(sightings)]

@@ -1,23 +1,20 @@
 """One column of texts for the current MR, in rank order."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import ClassVar
 
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
-from textual.geometry import Region, Size
+from textual.geometry import Size
 from textual.message import Message
-from textual.scroll_view import ScrollView
-from textual.strip import Strip
-from textual.visual import Visual
 
 from ..marking import ACCENT, BAD, GOOD, QUIET, WARN, line, marked, plain, problem_notes
 from ..state.offers import Column, Offer, shown_scores
 from ..state.review import Review
-from .header import Label
+from .header import Label, retitle
+from .lines import Lines
 
 _GUTTER = 8
 _AIRY_HEIGHT = 20  # from which a blank line parts the texts
@@ -57,8 +54,7 @@ def _paragraphs(offer: Offer, deciding: list[str], width: int) -> list[Content]:
     return [text, *remarks, *problem_notes(offer.verdict, _MOST_PROBLEMS)]
 
 
-class OfferList(ScrollView, can_focus=True):
-    COMPONENT_CLASSES: ClassVar[set[str]] = {"offer-list--cursor"}
+class OfferList(Lines):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up,k", "step(-1)", show=False),
         Binding("down,j", "step(1)", show=False),
@@ -92,8 +88,8 @@ class OfferList(ScrollView, can_focus=True):
         rows = [row for row, (index, _) in enumerate(self._lines) if index == (self._cursor or 0)]
         if rows and self._in_view != (review.sheet, rows):
             self._in_view = (review.sheet, rows)
-            self.scroll_to_region(Region(0, rows[0], 1, len(rows)), animate=False, force=True, immediate=True)
-        self.refresh()
+            self.reveal(rows[0], len(rows))
+        self.repaint()
 
     def _wrapped(self, column: Column | None, width: int, airy: bool) -> Iterator[tuple[int | None, Content]]:
         for index, offer in enumerate(column.offers if column and width > 0 else ()):
@@ -109,15 +105,12 @@ class OfferList(ScrollView, can_focus=True):
         self._in_view = None
         self.show()
 
-    def render_line(self, y: int) -> Strip:
-        row, width = y + self.scroll_offset.y, self.scrollable_content_region.width
-        if row >= len(self._lines):
-            return Strip.blank(width, self.visual_style.rich_style)
-        index, content = self._lines[row]
-        chosen = index is not None and index == self._cursor
-        style = self.get_visual_style("offer-list--cursor") if chosen else self.visual_style
-        content = Content("┃" if chosen else " ") + content
-        return Visual.to_strips(self, content.truncate(width, pad=True), width, 1, style)[0]
+    def look_of(self, row: int) -> tuple[Hashable, bool]:
+        index, content = self._lines[row] if row < len(self._lines) else (None, Content(""))
+        return (content.plain, *content.spans), index is not None and index == self._cursor
+
+    def content_of(self, row: int, width: int) -> Content:
+        return self._lines[row][1] if row < len(self._lines) else Content("")
 
     def _point_at(self, index: int) -> None:
         self.review.side = min(self.side, len(self.review.setups) - 1)
@@ -132,9 +125,7 @@ class OfferList(ScrollView, can_focus=True):
             self.review.side = self.side
             self.post_message(self.Pointed())
 
-    def on_click(self, event: events.Click) -> None:
-        offset = event.get_content_offset(self)
-        row = len(self._lines) if offset is None else offset.y + self.scroll_offset.y
+    def clicked(self, row: int) -> None:
         if row < len(self._lines) and (index := self._lines[row][0]) is not None:
             self._point_at(index)
 
@@ -144,6 +135,7 @@ class Candidates(Vertical):
         super().__init__()
         self.review, self.side = review, side
         self.offers, self._reason = OfferList(review, side), Label(classes="reason")
+        self._told_why: object = None  # where the model's failure was spelt out: once is enough
 
     def compose(self) -> ComposeResult:
         yield self._reason
@@ -158,7 +150,7 @@ class Candidates(Vertical):
         titles = [["Candidates", f"rank {each.ranker.name}", f"style {each.style}"] for each in review.columns]
         own = titles[self.side] if titles else ["Candidates"]
         telling = [part for part in own if any(part not in title for title in titles)]
-        self.border_title = line(" · ".join(telling or own))
+        retitle(self, " · ".join(telling or own))
         self._reason.show(self._explanation(column) if column else Content(""))
         self.offers.show()
 
@@ -171,8 +163,11 @@ class Candidates(Vertical):
         if column.error:
             parts.append(line(f"Failed: {column.error}", BAD))
         elif column.pending and workshop.model.error:
-            parts.append(line(f"No model: {workshop.model.error}. Templates and saved runs can be reviewed.", WARN))
+            self._told_why = self._told_why or self.review.sheet
+            why = f": {workshop.model.error}" if self._told_why is self.review.sheet else " (g tries again)"
+            parts.append(line(f"Only templates and saved runs, as there is no model{why}.", WARN))
         elif column.pending:
+            self._told_why = None
             parts.append(line(f"{'Writing with' if workshop.model.done else 'Loading'} {workshop.model.name}…", WARN))
         elif not column.reason:
             parts.append(plain("Press g for candidates from the model.", QUIET))

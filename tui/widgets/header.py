@@ -3,6 +3,7 @@
 from textual.app import ComposeResult
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
+from textual.widget import Widget
 from textual.widgets import Static
 
 from ...dsl.diagnostics import Diagnostic
@@ -11,6 +12,12 @@ from ..marking import ACCENT, GOOD, QUIET, WARN, bar, counted, line, plain
 from ..state.review import Review
 
 _MOST_FAULTS = 20
+
+
+def retitle(pane: Widget, title: str) -> None:
+    """Setting a title paints the whole pane again, even if it is the same."""
+    if pane.border_title != (content := line(title)).markup:
+        pane.border_title = content
 
 
 class Label(Static):

@@ -6,7 +6,7 @@ from textual.content import Content
 
 from ..marking import BAD, QUIET, line, plain, tree
 from ..state.review import Review, Sheet
-from .header import Label
+from .header import Label, retitle
 
 
 def forms(sheet: Sheet) -> list[Content]:
@@ -32,7 +32,7 @@ class Meaning(Horizontal):
             title += f" · {sheet.sighting.place}"
             title += f" · one of {len(item.sightings):,} alike" * (len(item.sightings) > 1 and not sheet.error)
             left, right = ([plain(sheet.error, BAD)], []) if sheet.error else (tree(sheet.mr), forms(sheet))
-        self.border_title = line(title + " · p shows all, and the prompt" * bool(right))
+        retitle(self, title + " · p shows all, and the prompt" * bool(right))
         self.set_class(bool(sheet and sheet.error), "-invalid")
         for label, lines in zip(self.query(Label), (left, right), strict=True):
             label.show(Content("\n").join(lines))
