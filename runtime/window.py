@@ -18,7 +18,8 @@ class Window:
     def __init__(
         self, generator: "Generator", mrs: Iterable[MRInput | Turn | Job], seed: int = 0, via: Via = None
     ) -> None:
-        self.generator, self.seed, self.via = generator, seed, via
+        self.generator, self.seed = generator, seed
+        self.via: Via = via
         self.turns = (mr if isinstance(mr, Turn | Job) else Turn(mr) for mr in mrs)
         self.results: deque[Answer | Job | NlgcError] = deque()
         self.unasked: deque[Job] = deque()

@@ -130,7 +130,7 @@ class Plans:
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
         self._plans: dict[tuple[Any, ...], _Plan | None] = {}
-        self._readers: dict[tuple[str, bool, bool], _SlotReader] = {}
+        self._readers: dict[Hashable, _SlotReader] = {}
         self._routes: dict[Hashable, tuple[Shelf, list[tuple[str, int]]]] = {}
 
     def answer(self, source: Any, seed: int) -> Answer | None:
