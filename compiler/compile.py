@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
 from ..dsl.diagnostics import Diagnostic, NlgcError, Span, fault
@@ -14,7 +15,7 @@ from ..dsl.syntax import Statement
 from . import declarations
 from .bundle import SPEC_FORMAT, Act, Bundle, Case, Example, Ranker, Style
 from .declarations import GaveUp, Notes, Place, name_of
-from .names import require_phrases, resolve_names
+from .names import resolve_language, resolve_names
 from .rankers import DEFAULT_RANKER, preset, ranker_of
 from .validation import Validator
 
@@ -65,6 +66,10 @@ def parse_ranker(text: str) -> Ranker:
     return ranker_of(declarations.rank_steps(statements[0]))
 
 
+# An editor compiles a spec at every pause, and its rule files seldom change.
+_parse_rules = lru_cache(maxsize=16)(parse)
+
+
 class _Compiler:
     def __init__(self, resolver: Resolver) -> None:
         self.resolver = resolver
@@ -94,7 +99,7 @@ class _Compiler:
                 self.notes.error("no-domain", "the spec does not name its domain", start, "begin with `domain NAME`")
             if not self.bundle.acts:
                 self.notes.error("no-acts", "the spec declares no act", start, "add one, such as `act inform`")
-            require_phrases(self.bundle, language.span if language else start, self.notes)
+            resolve_language(self.bundle, language.span if language else start, self.notes)
         before = len(self.notes.diagnostics)
         resolve_names(self.bundle, self.notes)
         self._read_mrs()
@@ -103,7 +108,7 @@ class _Compiler:
             found[before:] = [d for d in found[before:] if not d.code.startswith("unknown-") or "did you" in d.hint]
 
     def _parse(self, source: str, file: str) -> list[Statement]:
-        statements, faults = parse(source, file)
+        statements, faults = _parse_rules(source, file) if self.sources else parse(source, file)
         self.sources[file] = source.replace("\r\n", "\n")
         self.statements += statements
         self.notes.add(*faults)
@@ -167,6 +172,7 @@ class _Compiler:
     def _configure(self, statement: Statement) -> None:
         bundle, notes, rule = self.bundle, self.notes, statement.rule
         if rule in ("allow", "ban"):
+            declarations.refuse_odd_phrases(statement, notes)
             getattr(bundle, rule).extend(statement.texts)
         elif rule in ("prompt", "generate", "check", "words"):
             current = getattr(bundle, rule)

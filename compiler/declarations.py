@@ -9,6 +9,7 @@ from ..dsl.mr import canonical_name
 from ..dsl.parser import MAX_ERRORS
 from ..dsl.syntax import Statement
 from .bundle import Act, Condition, EnumValue, RankStep, Record, Relation, Say, Slot
+from .validation import MAX_VALUE_CHARACTERS
 
 R = TypeVar("R", bound=Record)
 Place = tuple[str | int, ...]
@@ -37,7 +38,14 @@ SLOT_KEYWORDS = [
     *("silent", "optional_mention", "needs_cue", "shared", "ordinal", "loose"),
 ]
 _LISTS = {"cue": "cues", "allow": "allow", "yes": "yes", "no": "no", "unit": "unit", "sample": "samples"}
-_ONLY_FOR = {"yes": ["bool"], "no": ["bool", "number"], "unit": ["number"], "ordinal": ["number"], "class": ["enum", "text"]}
+_WITH_PHRASES = (*_LISTS, "entry", "class", "label", "ban")
+_ONLY_FOR = {
+    "yes": ["bool"],
+    "no": ["bool", "number"],
+    "unit": ["number"],
+    "ordinal": ["number"],
+    "class": ["enum", "text"],
+}
 
 
 class GaveUp(Exception):
@@ -133,7 +141,7 @@ def fill_slot(slot: Slot, statement: Statement, notes: Notes) -> None:
     owner = ("slot", slot.name)
     slot.says = _says(owner, statement, notes) + slot.says
     for part in statement.body:
-        _refuse_blanks(part, notes)
+        refuse_odd_phrases(part, notes)
         if part.rule not in ("entry", "type") and slot.type not in (needed := _ONLY_FOR.get(part.keyword, [slot.type])):
             notes.error("misplaced", f"`{part.keyword}` is for {' or '.join(needed)} slots", part.atoms[0].span)
         elif part.rule in _LISTS:
@@ -167,10 +175,12 @@ def fill_slot(slot: Slot, statement: Statement, notes: Notes) -> None:
         slot.yes = [slot.label]
 
 
-def _refuse_blanks(part: Statement, notes: Notes) -> None:
-    if part.rule in ("entry", "cue", "yes", "no", "unit", "sample", "class", "label"):
-        for atom in [atom for atom in part.arguments if not atom.text.strip()]:
+def refuse_odd_phrases(part: Statement, notes: Notes) -> None:
+    for atom in part.arguments if part.rule in _WITH_PHRASES else ():
+        if not atom.text.strip():
             notes.error("empty-value", "this text is empty", atom.span)
+        elif len(atom.text) > MAX_VALUE_CHARACTERS:
+            notes.error("too-large", f"a phrase can have at most {MAX_VALUE_CHARACTERS:,} characters", atom.span)
 
 
 def _entry(slot: Slot, entry: Statement, notes: Notes) -> None:
@@ -185,7 +195,7 @@ def _entry(slot: Slot, entry: Statement, notes: Notes) -> None:
     elif notes.declare(("value", slot.name, key), entry.span):
         value = slot.values[key] = EnumValue(phrases=phrases, says=_says(("slot", slot.name), entry, notes))
         for part in entry.body:
-            _refuse_blanks(part, notes)
+            refuse_odd_phrases(part, notes)
             if part.rule in ("cue", "allow", "negates"):
                 getattr(value, _LISTS.get(part.rule, part.rule)).extend(part.texts)
             elif part.rule == "flag" and part.keyword in ("silent", "optional_mention"):
@@ -221,6 +231,7 @@ def _condition(owner: Place, statement: Statement, notes: Notes) -> Condition:
 def fill_act(act: Act, statement: Statement, notes: Notes) -> None:
     act.says = _says(("act", act.name), statement, notes) + act.says
     for part in statement.body:
+        refuse_odd_phrases(part, notes)
         if part.rule == "act_text":
             setattr(act, part.keyword, part.texts[0])
         elif part.rule in _LISTS:

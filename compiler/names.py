@@ -1,6 +1,7 @@
 """Checks that every name in a spec refers to something."""
 
 import re
+from dataclasses import replace
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 
@@ -8,6 +9,7 @@ from ..dsl.diagnostics import NlgcError, Span, suggest
 from ..dsl.mr import MAX_MR_DEPTH, MAX_MR_NODES
 from .bundle import Bundle, Condition, Slot
 from .declarations import Notes, Place
+from .language import Language, number_of
 from .prompts import STYLE_VARIABLES
 from .sandbox import attributes_of, variables_of
 from .scope import TEMPLATE_VARIABLES, Value, Variable
@@ -27,7 +29,12 @@ def missing_phrases(bundle: Bundle) -> list[str]:
     return missing + [f"`{name}` in `words`" for name in ("true", "false") if not getattr(bundle.words, name)]
 
 
-def require_phrases(bundle: Bundle, language: Span, notes: Notes) -> None:
+def resolve_language(bundle: Bundle, language: Span, notes: Notes) -> None:
+    try:
+        if bundle.language != "en":  # the default is spared loading Babel
+            Language(bundle.language, bundle.words).plural_category("1")
+    except NlgcError as error:
+        notes.add(replace(error.diagnostics[0], span=language))
     if missing := missing_phrases(bundle):
         more = f" and {len(missing) - 1} more" * (len(missing) > 1)
         message = f"the rule file of language `{bundle.language}` lacks {missing[0]}{more}"
@@ -65,6 +72,11 @@ def _resolve_slot(bundle: Bundle, slot: Slot, notes: Notes) -> None:
             notes.error(
                 "unknown-value", f"slot `{slot.name}` has no value `{other}`", span, suggest(other, slot.values)
             )
+    for sample in [] if slot.open else slot.samples:
+        if (slot.type == "enum" and sample not in slot.values) or (slot.type == "number" and number_of(sample) is None):
+            span = notes.places.get(("sample", slot.name, sample), notes.places["slot", slot.name])
+            message = f"slot `{slot.name}` can't hold this sample, `{sample:.60}`"
+            notes.error("bad-value", message, span, suggest(sample, slot.values))
     if slot.type == "enum" and not slot.values and not slot.open:
         span = notes.places["slot", slot.name]
         notes.error("empty-enum", f"slot `{slot.name}` lists no value", span, "list some, or write `enum open`")

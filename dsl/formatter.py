@@ -13,6 +13,7 @@ from .diagnostics import NlgcError
 from .parser import parse, syntax_tree
 
 _INDENT = 2
+_ARGUMENTS = ("NAME", "STRING", "NUMBER", "EXAMPLE_MR", "GIVEN_MR")
 _PARTS_OF_STATEMENTS = ("type", "when", "clause", "condition", "step")
 
 
@@ -28,6 +29,7 @@ class _Word:
     text: str
     gap: int  # the spaces before it
     least: int  # how many of those stay if it lines up with nothing
+    kind: str = ""  # a keyword or sign lines up only with its like; a name or text, with one as many words into a line like its own
 
 
 _Line = list[_Word]
@@ -86,7 +88,8 @@ class _Layout:
             self.depth -= lexeme.kind == "RBRACE"
             if before and "\n" not in space:
                 least = _least_gap(before, lexeme)
-                lines[-1].append(_Word(lexeme.text, least and max(least, len(space)), least))
+                kind = f"{lines[-1][0].gap} {len(lines[-1])}" if lexeme.kind in _ARGUMENTS else lexeme.kind
+                lines[-1].append(_Word(lexeme.text, least and max(least, len(space)), least, kind))
             else:
                 if before and space.count("\n") > 1 and before.kind != "LBRACE" and lexeme.kind != "RBRACE":
                     lines.append([])
@@ -123,16 +126,16 @@ def _close_gaps(paragraph: list[_Line]) -> None:
     """Removes the spare spaces that put a word under no other. It works from left to right, so once is enough."""
     waiting = [(line[0].gap, row, 0) for row, line in enumerate(paragraph) if line]
     heapq.heapify(waiting)
-    starts = Counter(column for column, _, _ in waiting)
+    starts = Counter[tuple[int, str]]()
     while waiting:
         column, row, index = heapq.heappop(waiting)
         line = paragraph[row]
         word = line[index]
-        if word.gap > word.least and starts[column] == 1:
-            starts[column] -= 1
+        if word.gap > word.least and starts[column, word.kind] == 1:
+            starts[column, word.kind] -= 1
             column, word.gap = column - word.gap + word.least, word.least
-            starts[column] += 1
+            starts[column, word.kind] += 1
         if index + 1 < len(line):
             column += len(word.text) + line[index + 1].gap
-            starts[column] += 1
+            starts[column, line[index + 1].kind] += 1
             heapq.heappush(waiting, (column, row, index + 1))

@@ -1,13 +1,15 @@
 """Reads an MR given as JSON or Python objects."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
+from contextlib import suppress
 from decimal import Decimal
 from numbers import Real
 from typing import Any
 
 from .diagnostics import NlgcError, fault
-from .mr import MAX_MR_DEPTH, MR, Node, Special, canonical_name
+from .mr import MAX_MR_DEPTH, MAX_MR_NODES, MR, Node, Special, canonical_name
 
+_MOST_ENTRIES = 5 * MAX_MR_NODES  # keys and items, of which each act or slot takes a few
 _SHAPE_HINT = 'write {"act": "inform", "slots": {"name": "value"}}, or a list of these'
 
 
@@ -15,40 +17,60 @@ def too_deep() -> NlgcError:
     return fault("too-deep", f"an MR nests at most {MAX_MR_DEPTH} deep")
 
 
-def read_objects(source: Any, depth: int = 0) -> MR:
-    if depth > MAX_MR_DEPTH:
-        raise too_deep()
-    if isinstance(source, Node):
-        return (source,)
-    if isinstance(source, list | tuple):
-        return tuple([node for item in source for node in read_objects(item, depth + 1)])
-    if not isinstance(source, dict | Mapping):
-        raise fault("bad-mr", f"expected an object in the MR, found `{source!r:.40}`", hint=_SHAPE_HINT)
-    if "act" in source:
-        slots = read_objects(source["slots"], depth + 1) if source.get("slots") else ()
-        return (Node(_name(source["act"]), None, slots + _members(source, depth, ("act", "slots")), "act"),)
-    if "relation" in source and "acts" in source:
-        acts = read_objects(source["acts"], depth + 1) + _members(source, depth, ("relation", "acts"))
-        return (Node(_name(source["relation"]), None, acts, "relation"),)
-    if len(source) == 1 and "slots" in source:
-        return read_objects(source["slots"], depth + 1)
-    return _members(source, depth)
+def read_objects(source: Any) -> MR:
+    return _Reader().nodes(source, 0)
 
 
-def _members(source: Mapping[Any, Any], depth: int, skipped: tuple[str, ...] = ()) -> MR:
-    return tuple([_member(_name(key), value, depth) for key, value in source.items() if key not in skipped])
+class _Reader:
+    """Counts what it reads, since objects can hold one another many times over in very little memory."""
 
+    __slots__ = ("left",)
 
-def _member(name: str, value: Any, depth: int) -> Node:
-    if isinstance(value, str | bool):
-        return Node(name, value)
-    if isinstance(value, dict):
-        return Node(name, None, read_objects(value, depth + 1), "")
-    if isinstance(value, list | tuple):
-        if value and isinstance(value[0], Mapping):
-            return Node(name, None, read_objects(value, depth + 1), "")
-        return Node(name, tuple([_scalar(name, item) for item in value]))
-    return Node(name, _scalar(name, value))
+    def __init__(self) -> None:
+        self.left = _MOST_ENTRIES
+
+    def _enter(self, container: Sized, depth: int) -> None:
+        if depth > MAX_MR_DEPTH:
+            raise too_deep()
+        self.left -= len(container)
+        if self.left < 0:
+            raise fault("too-large", f"an MR can have at most {MAX_MR_NODES:,} acts, slots and list items")
+
+    def nodes(self, source: Any, depth: int, only_slots: bool = False) -> MR:
+        """With `only_slots`, every key is a slot, even one that is called `act` or `slots`."""
+        if isinstance(source, Node):
+            return (source,)
+        if isinstance(source, list | tuple):
+            self._enter(source, depth)
+            return tuple([node for item in source for node in self.nodes(item, depth + 1, only_slots)])
+        if not isinstance(source, dict | Mapping):
+            raise fault("bad-mr", f"expected an object in the MR, found {_described(source)}", hint=_SHAPE_HINT)
+        self._enter(source, depth)
+        if only_slots:
+            return self._members(source, depth, (), True)
+        if "act" in source:
+            slots = self.nodes(source["slots"], depth + 1, True) if source.get("slots") else ()
+            return (Node(_name(source["act"]), None, slots + self._members(source, depth, ("act", "slots")), "act"),)
+        if "relation" in source and "acts" in source:
+            acts = self.nodes(source["acts"], depth + 1) + self._members(source, depth, ("relation", "acts"))
+            return (Node(_name(source["relation"]), None, acts, "relation"),)
+        if len(source) == 1 and "slots" in source:
+            return self.nodes(source["slots"], depth + 1, True)
+        return self._members(source, depth, ())
+
+    def _members(self, source: Mapping[Any, Any], depth: int, skipped: tuple[str, ...], only_slots: bool = False) -> MR:
+        return tuple([self._member(_name(k), v, depth, only_slots) for k, v in source.items() if k not in skipped])
+
+    def _member(self, name: str, value: Any, depth: int, only_slots: bool) -> Node:
+        if isinstance(value, str | bool):
+            return Node(name, value)
+        is_list = isinstance(value, list | tuple)
+        if isinstance(value, dict) or (is_list and value and isinstance(value[0], Mapping)):
+            return Node(name, None, self.nodes(value, depth + 1, only_slots), "")
+        if is_list:
+            self._enter(value, depth)
+            return Node(name, tuple([_scalar(name, item) for item in value]))
+        return Node(name, _scalar(name, value))
 
 
 def _scalar(name: str, value: Any) -> str:
@@ -60,13 +82,19 @@ def _scalar(name: str, value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, int) and value.bit_length() < 1024:
         return str(value)
-    if isinstance(value, float | Decimal | Real) and not isinstance(value, int) and Decimal(str(value)).is_finite():
-        return format(Decimal(str(value)), "f")
+    if isinstance(value, float | Decimal | Real) and not isinstance(value, int):
+        with suppress(ArithmeticError, ValueError):  # a fraction has no digits to speak
+            if (number := Decimal(str(value))).is_finite() and abs(number.adjusted()) < 400:
+                return format(number, "f")
     hint = "a value is text, a finite number, true, false, null, a list of these, or an object of slots"
     raise fault("bad-value", f"slot `{name}` holds a {type(value).__name__} that can't be spoken", hint=hint)
 
 
 def _name(name: Any) -> str:
     if not isinstance(name, str) or len(name) > 200:
-        raise fault("bad-mr", f"`{name!r:.40}` is not a name", hint=_SHAPE_HINT)
+        raise fault("bad-mr", f"expected a name in the MR, found {_described(name)}", hint=_SHAPE_HINT)
     return canonical_name(name)
+
+
+def _described(thing: Any) -> str:
+    return f"`{thing:.40}`" if isinstance(thing, str) else "null" if thing is None else f"a {type(thing).__name__}"

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import Literal, NamedTuple
 
-from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
+from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 
 from .diagnostics import Diagnostic, Span, suggest
 from .mr import unquote
@@ -28,6 +28,7 @@ _KINDS: dict[str, Literal["name", "string", "number", "mr"]] = {
     "GIVEN_MR": "mr",
 }
 _DESCRIPTIONS = {"name": "a name", "string": "a quoted text", "number": "a number", "mr": "an MR"}
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _BRACE = re.compile(r'"(?:\\.|[^"\\\n])*+"?|#.*|[{}]')
 _PUNCTUATION = frozenset(["{", "}", ",", "|", ":", "->", "*", ">"])
 
@@ -47,6 +48,9 @@ def parse(source: str, file: str = "") -> tuple[list[Statement], list[Diagnostic
         message = f"a spec can have at most {MAX_SPEC_CHARACTERS:,} characters"
         return [], [Diagnostic("too-large", message, Span(file), "move examples to a file with `examples from`")]
     lines = source.replace("\r\n", "\n").split("\n")
+    if broken_text := _SURROGATE.search(source):
+        span = Span(file, source.count("\n", 0, broken_text.start()) + 1)
+        return [], [Diagnostic("bad-encoding", "this line is not valid Unicode", span)]
     if span := _runaway_brace(lines, file):
         return [], [_too_deep(span)]
     statements, faults = _Part(lines, file, 0, len(lines)).parse()
@@ -169,8 +173,10 @@ class _Part:
             braces = [self._atom(item).span for item in stack if isinstance(item, Token) and item.type == "LBRACE"]
             hint = f"add `}}` after line {span.line}"
             return Diagnostic("unclosed-block", "this block is never closed", braces[0] if braces else span, hint)
-        if isinstance(error, UnexpectedCharacters) and found[:1] in ('"', "“", "'"):
-            return Diagnostic("bad-string", "this text is not closed", span, 'write it on one line, between plain `"`')
+        if found[:1] in ("“", "”", "'") or (found[:1] == '"' and not found[1:].endswith('"')):
+            return Diagnostic(
+                "bad-string", "this text is not rightly quoted", span, 'write it on one line, between plain `"`'
+            )
         keywords = _keywords(accepted)
         kinds = sorted({_DESCRIPTIONS[_KINDS[name]] for name in accepted & _KINDS.keys()})
         hint = suggest(found, keywords)

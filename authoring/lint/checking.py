@@ -16,7 +16,7 @@ from .subject import Subject
 DEFAULT_TRIALS = 200
 
 # A compile error can make a lint report what is only its consequence. These are the errors of each such kind.
-_NO_RULES = frozenset(["no-rules", "too-large", "too-many-errors", "too-deep", "empty-value"])
+_NO_RULES = frozenset(["no-rules", "unknown-language", "too-large", "too-many-errors", "too-deep", "empty-value"])
 _NO_TEMPLATES = _NO_RULES | {"bad-template", "unknown-variable"}
 _LOST_DECLARATIONS = _NO_RULES | {"syntax", "unclosed-block", "bad-string", "missing-file"}
 _LOST_NAMES = _LOST_DECLARATIONS | _NO_TEMPLATES | {"unknown-slot", "no-acts"}

@@ -26,6 +26,8 @@ def unsound_templates(subject: Subject) -> Iterator[Diagnostic]:
         size, diagnostic = len(list(walk(smallest))), _explained(subject, smallest)
         if diagnostic.span not in found or size < found[diagnostic.span][0]:
             found[diagnostic.span] = size, diagnostic
+        if diagnostic.code == "too-large":  # each further try would take as long
+            break
     return (diagnostic for _, diagnostic in found.values())
 
 

@@ -1,7 +1,7 @@
 """Slips that the compiler accepts, and that can be seen in one declaration."""
 
+import re
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from ...compiler.declarations import SLOT_KEYWORDS, name_of
 from ...compiler.rankers import PRESETS, SCORERS
@@ -9,6 +9,7 @@ from ...dsl.diagnostics import Diagnostic, suggest
 from ...dsl.syntax import Atom, Statement
 from .subject import Subject, warning
 
+_FLAGS = ("delex", "sensitive", "silent", "optional_mention", "needs_cue", "shared", "ordinal", "loose")
 _LISTS = ("cue", "allow", "ban", "yes", "no", "unit", "sample", "slots", "negates", "class", "entry")
 
 
@@ -39,15 +40,20 @@ def _keyword_meant(entry: Statement, following: Statement | None, subject: Subje
     atom = entry.atoms[0]
     if atom.kind != "name" or len(entry.atoms) > 1 or entry.body or atom.text in subject.bundle.slots:
         return None
-    # Most keywords take a text or a word on their own line, and lead that line. Ordinary words resemble the short ones.
-    leads = not atom.span.source_line[: atom.span.column - 1].strip(" \t").rpartition("{")[2].strip()
+    # Ordinary words are close to `text`, `say` or `class`, so those count only with what they take after them.
     after = following.atoms[0] if following and following.span.line == atom.span.line else None
-    takes_argument = after and (after.text in ("value", "name", "template") or (leads and after.kind != "name"))
-    word = atom.text.lower()
-    close = get_close_matches(word, SLOT_KEYWORDS, n=1, cutoff=0.66 if takes_argument else 0.8)
-    if not close or (close[0] in ("yes", "no") or (len(close[0]) < 5 and not takes_argument)):
-        return None
-    return close[0]
+    has_argument = after and (after.kind != "name" or after.text in ("value", "default", "name", "template"))
+    keywords = [word for word in SLOT_KEYWORDS if word in _FLAGS or (has_argument and word not in ("yes", "no"))]
+    meant = next((keyword for keyword in keywords if _is_one_slip_from(atom.text.lower(), keyword)), None)
+    is_given = meant and any(re.search(rf"\b{re.escape(atom.text)}\b", shot.mr) for shot in subject.bundle.examples)
+    return None if is_given else meant
+
+
+def _is_one_slip_from(word: str, keyword: str) -> bool:
+    """Whether at most one letter was added, lost or changed, or two changed places."""
+    same = next((at for at, letter in enumerate(keyword) if word[at : at + 1] != letter), len(keyword))
+    typed, meant = word[same:], keyword[same:]
+    return typed[1:] in (meant, meant[1:]) or typed in (meant[1:], meant[1::-1] + meant[2:])
 
 
 def repeated_items(subject: Subject) -> Iterator[Diagnostic]:
