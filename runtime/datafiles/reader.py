@@ -28,10 +28,10 @@ def read_rows(path: str | Path, slots: Collection[str] = ()) -> Iterator[Row]:
     `slots` are the spec's slot names, which tell a table's slot columns from its other columns. A bad row is
     yielded with an `error`. A file that can't be read at all raises `NlgcError`.
     """
-    name = "<stdin>" if path == "-" else str(path)
+    name = "<stdin>" if str(path) == "-" else str(path)
     try:
         with ExitStack() as stack:
-            stream = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+            stream = sys.stdin.buffer if str(path) == "-" else stack.enter_context(open(path, "rb"))
             for row in _binary_rows(stream, Path(path).suffix.lower(), slots):
                 yield row._replace(error=_placed(row.error, name)) if row.error else row
     except OSError as error:
