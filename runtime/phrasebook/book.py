@@ -179,27 +179,33 @@ class Phrasebook:
         return export_decisions(self.all_entries(), Path(path))
 
     def _decide(self, mr: MR, verdicts: list[tuple[str, Status | None]]) -> Change:
-        from .decisions import entry_for
-
-        shape, generator = self.domain.shapes.of(mr), self.generator
+        shape = self.domain.shapes.of(mr)
 
         def decide(contents: Contents) -> Change:
-            added, removed = [], []
-            for text, status in verdicts:
-                removed += (same := self._reading_as(shape, text, contents))
-                known = next((entry for entry in same if not entry.values and not self.why_stale(entry)), None)
-                if status:
-                    entry = entry_for(generator.judge, mr, text.strip(), status, known)
-                    removed += [
-                        old for old in contents.of_shape(shape.key) if old[:2] + old[3:4] == entry[:2] + entry[3:4]
-                    ]
-                    added.append(entry.sealed(generator.fingerprints))
-            kept = [entry for entry in contents.of_shape(shape.key) if entry not in removed]
+            changes = [self._change_for(mr, text.strip(), status, contents) for text, status in verdicts]
+            added = [entry for change in changes for entry in change.added]
+            removed = dict.fromkeys(entry for change in changes for entry in change.removed)
             if any(status != "approved" for _, status in verdicts):
-                self._demand_an_answer(mr, shape, kept + added)
-            return Change(tuple(added), tuple(dict.fromkeys(removed)))
+                self._demand_an_answer(mr, shape, [e for e in contents.of_shape(shape.key) if e not in removed] + added)
+            return Change(tuple(added), tuple(removed))
 
         return self._write(decide)
+
+    def _change_for(self, mr: MR, text: str, status: Status | None, contents: Contents) -> Change:
+        """A decision takes the place of whatever was stored of that text."""
+        from .decisions import Sentence
+
+        shape = self.domain.shapes.of(mr)
+        same, added = self._reading_as(shape, text, contents), []
+        if status:
+            known = next((entry.pattern for entry in same if not entry.values and not self.why_stale(entry)), None)
+            sentence = Sentence(self.generator.judge, mr, text, known)
+            added = sentence.approval() if status == "approved" else sentence.rejection()
+        replaced = {(entry.pattern, entry.values) for entry in added}
+        if not status:
+            replaced.add((self.domain.shapes.delexicalize(shape, text) or "", ()))
+        removed = [old for old in contents.of_shape(shape.key) if old in same or (old.pattern, old.values) in replaced]
+        return Change(tuple(entry.sealed(self.generator.fingerprints) for entry in added), tuple(removed))
 
     def _demand_an_answer(self, mr: MR, shape: Shape, entries: list[Entry]) -> None:
         """The template is the last resort, so an approved text must stand in wherever it is rejected."""

@@ -1,48 +1,72 @@
-"""Turns a reviewer's verdict on one sentence into an entry that is safe for every MR it will serve."""
+"""Turns a reviewer's verdict on one sentence into entries that are safe for every MR they will serve."""
 
 import re
 from typing import TYPE_CHECKING
 
 from ...compiler.checks.checker import MAX_TEXT_CHARACTERS
-from ...compiler.patterns import Filler, fill, placeholders_of
-from ...compiler.shapes import Shape
+from ...compiler.patterns import Filler, escape, fill, placeholders_of
 from ...dsl.diagnostics import fault
 from ...dsl.mr import MR
 from ..policies import Policies
-from .entries import Entry, Status
+from .entries import Entry
 
 if TYPE_CHECKING:
-    from ...compiler.checks import Problem
     from ..judge import Judge
 
 _SHORTEST_HIDDEN = 4  # a shorter value turns up inside other words by chance
 
 
-def entry_for(judge: "Judge", mr: MR, text: str, status: Status, known: Entry | None = None) -> Entry:
-    """`known` is a stored entry that reads as `text`: its pattern is surer than one found in the sentence."""
-    _refuse_unfit(text)
-    shapes = judge.domain.shapes
-    shape, verdict = shapes.of(mr), judge.verify(mr, text)
-    secrets = Policies(judge.domain.bundle).secrets(mr)
-    pattern, holds = shapes.delexicalize_partly(shape, text)
-    holds = holds and not any(_depends_on_values(problem, text) for problem in verdict.problems)
-    hidden = {name for name, b in shape.bindings.items() if any(b.slot is slot for slot, _ in secrets)}
-    values = () if holds else tuple(sorted((n, str(b.value)) for n, b in shape.bindings.items() if n not in hidden))
-    if known:
-        pattern, values, holds = known.pattern, known.values, not known.values
-    names = {slot.name.rpartition(".")[2] for slot, _ in secrets}
-    wordings = [value for _, value in secrets] + [text[slice(*m.span)] for m in verdict.mentions if m.slot in names]
-    unplaced = status == "approved" and not holds and hidden - set(placeholders_of(pattern))
-    if unplaced or Policies(judge.domain.bundle).has_secret_in_key(mr) or _shows(judge, pattern, wordings):
-        hint = (
-            "write each sensitive value just as the MR gives it; a sensitive yes or no is always left to the template"
-        )
-        raise fault("sensitive-value", "this text can't be stored without giving away a sensitive value", hint=hint)
-    entry = Entry(shape.key, pattern, status, values)
-    if status != "approved":
-        return entry
-    problems = verdict.problems + ([] if values else _problems_with_stand_ins(judge, shape, pattern))
-    return entry._replace(overrides=tuple(sorted({problem.kind for problem in problems})))
+class Sentence:
+    """`known` is the pattern of an entry that reads as `text`, which is surer than one found in the text."""
+
+    def __init__(self, judge: "Judge", mr: MR, text: str, known: str | None = None) -> None:
+        _refuse_unfit(text)
+        self.judge, self.shapes, self.text = judge, judge.domain.shapes, text
+        self.shape, self.verdict = self.shapes.of(mr), judge.verify(mr, text)
+        self.pattern, self.holds = (known, True) if known else self._delexicalized()
+        policies = Policies(judge.domain.bundle)
+        self.secrets = policies.secrets(mr)
+        self.hidden = {name for name, b in self.shape.bindings.items() if any(b.slot is s for s, _ in self.secrets)}
+        self.values = tuple(sorted((n, str(b.value)) for n, b in self.shape.bindings.items() if n not in self.hidden))
+        # False where the text words a value in its own way, as "three" for 3.
+        self.reads_back = self.shapes.relexicalize(self.shape, self.pattern) == text
+        if policies.has_secret_in_key(mr) or self._shows_a_secret():
+            raise _sensitive()
+
+    def _delexicalized(self) -> tuple[str, bool]:
+        """A number that the MR lacks, as in "45 °F (7 °C)", was most likely worked out from one that it has."""
+        pattern, holds = self.shapes.delexicalize_partly(self.shape, self.text)
+        added = [
+            self.text[slice(*found.span)] for found in self.verdict.problems if found.kind in ("addition", "value")
+        ]
+        return pattern, holds and not any(map(str.isdigit, "".join(added)))
+
+    def _shows_a_secret(self) -> bool:
+        names = {slot.name.rpartition(".")[2] for slot, _ in self.secrets}
+        wordings = [value for _, value in self.secrets if isinstance(value, str)]
+        wordings += [self.text[slice(*mention.span)] for mention in self.verdict.mentions if mention.slot in names]
+        blanks = dict.fromkeys(placeholders_of(self.pattern), Filler(" "))
+        literal = fill(self.pattern, blanks, self.judge.domain.language).casefold()
+        return any(_contains(literal, wording.casefold()) for wording in wordings)
+
+    def rejection(self) -> list[Entry]:
+        if not self.reads_back and not self.secrets:
+            return [Entry(self.shape.key, escape(self.text), "rejected", self.values)]
+        return [Entry(self.shape.key, self.pattern, "rejected", () if self.holds else self.values)]
+
+    def approval(self) -> list[Entry]:
+        if not self.holds and self.hidden - {*placeholders_of(self.pattern)}:
+            raise _sensitive()
+        kinds = {problem.kind for problem in self.verdict.problems}
+        own = self.pattern if self.reads_back or self.secrets else escape(self.text)
+        exact = Entry(self.shape.key, own, "approved", self.values, tuple(sorted(kinds)))
+        if not self.holds or not self.shape.bindings:
+            return [exact]
+        shown = self.shapes.with_stand_ins(self.shape)
+        verdict = self.judge.verify(shown.lexicalized, self.shapes.relexicalize(shown, self.pattern))
+        kinds |= {problem.kind for problem in verdict.problems}
+        general = Entry(self.shape.key, self.pattern, "approved", (), tuple(sorted(kinds)))
+        return [general] if own == self.pattern else [general, exact]
 
 
 def _refuse_unfit(text: str) -> None:
@@ -54,21 +78,12 @@ def _refuse_unfit(text: str) -> None:
         raise fault("bad-value", "the text is not valid Unicode")
 
 
-def _depends_on_values(problem: "Problem", text: str) -> bool:
-    """A number that the MR lacks, as in "45 °F (7 °C)", was most likely worked out from one that it has."""
-    return problem.kind in ("addition", "value") and any(map(str.isdigit, text[slice(*problem.span)]))
+def _sensitive() -> Exception:
+    hint = "write each sensitive value just as the MR gives it; a sensitive yes or no is always left to the template"
+    return fault("sensitive-value", "this text can't be stored without giving away a sensitive value", hint=hint)
 
 
-def _problems_with_stand_ins(judge: "Judge", shape: Shape, pattern: str) -> "list[Problem]":
-    shown = judge.domain.shapes.with_stand_ins(shape)
-    return judge.verify(shown.lexicalized, judge.domain.shapes.relexicalize(shown, pattern)).problems
-
-
-def _shows(judge: "Judge", pattern: str, wordings: list[str | bool]) -> bool:
-    literal = fill(pattern, dict.fromkeys(placeholders_of(pattern), Filler(" ")), judge.domain.language).casefold()
-    for wording in (wording.casefold() for wording in wordings if isinstance(wording, str)):
-        if re.search(rf"(?<!\w){re.escape(wording)}(?!\w)", literal):
-            return True
-        if len(bare := re.sub(r"\W", "", wording)) >= _SHORTEST_HIDDEN and bare in re.sub(r"\W", "", literal):
-            return True
-    return False
+def _contains(text: str, wording: str) -> bool:
+    if re.search(rf"(?<!\w){re.escape(wording)}(?!\w)", text):
+        return True
+    return len(bare := re.sub(r"\W", "", wording)) >= _SHORTEST_HIDDEN and bare in re.sub(r"\W", "", text)

@@ -55,6 +55,17 @@ def test_an_approval_that_cannot_hold_for_other_values_serves_only_its_own(opene
         assert generator.generate({"count": 900, "city": "Oslo"}, via="phrasebook").source == "template"
 
 
+def test_a_value_in_other_words_is_approved_and_rejected_as_written(opened):
+    generator = opened()
+    generator.phrasebook.approve("inform(count=3)", "There are three boxes.")
+    assert [generator.generate({"count": n}).text for n in (3, 30)] == ["There are three boxes.", "There are 30 boxes."]
+    generator.phrasebook.withdraw("inform(count=3)", "There are three boxes.")
+    assert not generator.phrasebook.all_entries()
+    generator.phrasebook.reject("inform(count=3)", "There are three boxes.", "There are 3 boxes.")
+    assert generator.phrasebook.status_of("inform(count=3)", "There are three boxes.") == "rejected"
+    assert generator.generate("inform(count=3)").text == "There are 3 boxes."
+
+
 def test_a_seed_chooses_among_answers_and_approved_ones_come_first(opened):
     generator = opened()
     book = generator.phrasebook
