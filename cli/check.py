@@ -1,3 +1,4 @@
+import gc
 import json
 import sys
 from collections import Counter
@@ -16,21 +17,21 @@ from .output import emit, note, say
 @click.option("--strict", is_flag=True, help="Make warnings errors.")
 @click.option("--trials", type=click.IntRange(0), default=200, show_default=True, help="How many random MRs to try.")
 @options.seed
+@click.option("--learned", is_flag=True, help="Hold `accept` lines to the light classifiers too. Takes seconds.")
 @options.input_file
 @click.option("--format", "output_format", type=click.Choice(["text", "jsonl", "github", "sarif"]), default="text")
-def command(
-    specs: tuple[Path, ...], strict: bool, trials: int, seed: int, input_file: Path | None, output_format: str
-) -> None:
+def command(specs: tuple[Path, ...], strict: bool, input_file: Path | None, output_format: str, **effort: int) -> None:
     """Find what would go wrong with specs in production. Needs no model.
 
     With --input, also report the MRs that a spec can't take, and the share that its phrasebook answers.
     """
+    gc.set_threshold(100_000)  # nearly all that a check builds lives until its end
     from ..authoring.lint.rulefiles import users_of
 
     checked = list(dict.fromkeys(spec for path in specs for spec in users_of(path) or [path]))
     if str(input_file) == "-" and len(checked) > 1:
         raise click.UsageError("standard input can be read only once, so give one spec")
-    found = [diagnostic for spec in checked for diagnostic in _check(spec, trials, seed, input_file)]
+    found = [diagnostic for spec in checked for diagnostic in _check(spec, input_file, effort)]
     # Specs that share a rule file share its faults.
     found = list(dict.fromkeys(replace(diagnostic, severity="error") if strict else diagnostic for diagnostic in found))
     _show(found, output_format)
@@ -41,10 +42,10 @@ def command(
     sys.exit(int(counts["error"] > 0))
 
 
-def _check(spec: Path, trials: int, seed: int, input_file: Path | None) -> list[Diagnostic]:
+def _check(spec: Path, input_file: Path | None, effort: dict[str, int]) -> list[Diagnostic]:
     from ..authoring.lint import check_spec
 
-    diagnostics, compilation = check_spec(spec, trials=trials, seed=seed)
+    diagnostics, compilation = check_spec(spec, None, **effort)
     if input_file is None or compilation is None or compilation.diagnostics:
         return diagnostics
     from ..authoring.lint.traffic import try_traffic

@@ -29,7 +29,8 @@ class _Word:
     text: str
     gap: int  # the spaces before it
     least: int  # how many of those stay if it lines up with nothing
-    kind: str = ""  # a keyword or sign lines up only with its like; a name or text, with one as many words into a line like its own
+    # A keyword or sign lines up only with its like; a name or text, with one as many words into a line like its own.
+    kind: str = ""
 
 
 _Line = list[_Word]

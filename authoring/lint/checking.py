@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...compiler.compile import Compilation
 from ...compiler.names import missing_phrases
@@ -11,9 +11,7 @@ from ...dsl.diagnostics import Diagnostic, NlgcError, Span
 from ...runtime.specs import compile_file
 from . import ambiguity, cases, examples, reach, stored, trials, wording
 from .silencing import silenced
-from .subject import Subject
-
-DEFAULT_TRIALS = 200
+from .subject import Effort, Subject
 
 # A compile error can make a lint report what is only its consequence. These are the errors of each such kind.
 _NO_RULES = frozenset(["no-rules", "unknown-language", "too-large", "too-many-errors", "too-deep", "empty-value"])
@@ -49,26 +47,19 @@ class Report(NamedTuple):
     compilation: Compilation | None  # None if the file could not be read
 
 
-def check_spec(
-    path: str | Path, source: str | None = None, trials: int = DEFAULT_TRIALS, seed: int = 0, learned: bool = True
-) -> Report:
-    """Checks the spec at `path`, or `source` as though it stood there.
-
-    Without `learned`, it leaves out what could need a classifier fitted, which is too slow for every keystroke.
-    """
+def check_spec(path: str | Path, source: str | None = None, **effort: Any) -> Report:
+    """Checks the spec at `path`, or `source` as though it stood there. `effort` holds fields of `Effort`."""
     path = Path(path)
     try:
         compilation = compile_file(path, source)
     except NlgcError as error:
         return Report(_placed(error, Span(str(path))), None)
-    subject, found = Subject(path, compilation, trials, seed, learned), list(compilation.diagnostics)
+    subject, found = Subject(path, compilation, Effort(**effort)), list(compilation.diagnostics)
     errors = {diagnostic.code for diagnostic in found} | ({"no-rules"} if missing_phrases(subject.bundle) else set())
-    for lint in [lint for lint, blinding in _LINTS if not errors & blinding] + _OF_SOUND_SPECS * (
-        learned and not errors
-    ):
+    lints = [lint for lint, blinding in _LINTS if not errors & blinding]
+    for lint in lints if errors or subject.effort.quick else lints + _OF_SOUND_SPECS:
         try:
-            for diagnostic in lint(subject):
-                found.append(diagnostic)
+            found.extend(lint(subject))
         except NlgcError as error:
             found += _placed(error, subject.start)
     found = silenced(list(dict.fromkeys(found)), compilation.sources)

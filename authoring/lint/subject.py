@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...compiler.checks import Problem
 from ...compiler.compile import Compilation
@@ -12,10 +13,21 @@ from ...dsl.diagnostics import Diagnostic, Span
 from ...dsl.syntax import Statement
 from .probes import Probes
 
+if TYPE_CHECKING:
+    from ...runtime.judge import Judge
+
+
+class Effort(NamedTuple):
+    trials: int = 200
+    seed: int = 0
+    # Fitting the light classifiers takes seconds. Without this, they judge only a `reject` that the rules let pass.
+    learned: bool = False
+    quick: bool = False  # for every keystroke: never fit them, and read no file beside the spec
+
 
 class Subject:
-    def __init__(self, path: Path, compilation: Compilation, trials: int, seed: int, learned: bool) -> None:
-        self.path, self.trials, self.seed, self.learned = path, trials, seed, learned
+    def __init__(self, path: Path, compilation: Compilation, effort: Effort) -> None:
+        self.path, self.effort = path, effort
         self.bundle, self.places = compilation.bundle, compilation.places
         self.statements = compilation.statements
         self.start = Span(str(path), 1, 1, 1, compilation.sources[str(path)].partition("\n")[0])
@@ -27,6 +39,12 @@ class Subject:
     @cached_property
     def probes(self) -> Probes:
         return Probes(self.domain)
+
+    @cached_property
+    def judge(self) -> "Judge":
+        from ...runtime import Generator
+
+        return Generator(self.bundle, self.path, cache=False).judge
 
     def is_own(self, span: Span) -> bool:
         """A rule file serves many specs, so what this one leaves unused in it is no fault."""

@@ -32,11 +32,11 @@ def unsound_templates(subject: Subject) -> Iterator[Diagnostic]:
 
 
 def _trials(subject: Subject) -> Iterator[MR]:
-    probes, sampler = subject.probes, Sampler(subject.domain, subject.seed)
+    probes, sampler = subject.probes, Sampler(subject.domain, subject.effort.seed)
     # An act that lists no slots is not meant to go without any, unless it says so.
     yield from (probes.mr(act) for act in subject.bundle.acts.values() if not any(probes.takes(act)))
     yield from (probe.mr for probe in probes.all)
-    for trial in range(subject.trials if subject.bundle.acts else 0):
+    for trial in range(subject.effort.trials if subject.bundle.acts else 0):
         mr = sampler.plausible() if trial % 2 else sampler.arbitrary()
         if not _contradicts_itself(subject.bundle, mr):
             yield mr

@@ -75,7 +75,7 @@ class SpecServer(LanguageServer):
 def _diagnostics(file: str, source: str, saved: bool) -> list[Diagnostic]:
     if users_of(Path(file), source):
         return parse(source, file)[1]
-    return check_spec(file, source, learned=saved).diagnostics
+    return check_spec(file, source, quick=not saved).diagnostics
 
 
 @lru_cache(maxsize=8)

@@ -44,7 +44,7 @@ MISTAKES = {
     "misspelt attribute": ("weather", r"(\{\{ \w+)\.value \}\}", r"\1.vlaue }}", "unknown-variable"),
     "unclosed variable": ("viggo", r'^(  say "[^"\n]*?\{\{ value \})\}', r"\1", "bad-template"),
     "loop in a template": ("viggo", END, 'phrase all "{% for x in name %}{{ x }}{% endfor %}"', "bad-template"),
-    "general template first": (
+    "general template": (
         "weather",
         NUMBER_SLOT,
         r'\1 say "{{ value }}"  say "one" when value = 1',
@@ -52,7 +52,12 @@ MISTAKES = {
     ),
     "template drops its value": ("weather", r'^  say "a high of .*$', '  say "a high"', "unsound-template"),
     "template names the wrong slot": ("weather", r'^  say "a high of ', '  say "a low of ', "unsound-template"),
-    "template loses a negation": ("weather", r"^(  say .It )won't", r"\1will", "unsound-template"),
+    "template loses a negation": (
+        "viggo",
+        END,
+        'extend act inform { say "{{ has_multiplayer.label }}." }',
+        "unsound-template",
+    ),
     "value's template is wrong": ("weather", r"^(  fog +=.*)$", r'\1 { say "snow" }', "unsound-template"),
     "value borrows a phrase": ("weather", r"^(  snow +=.*)$", r'\1 | "rain"', "same-values"),
     "slot copied with its cues": ("weather", END, TAKEN + "slot extra: like temp_high", "same-slots"),
@@ -104,7 +109,7 @@ def seeded(source, kind):
 def findings(folder, domain, source):
     path = folder / f"{domain}.nlg"
     path.write_text(source)
-    return {(found.code, found.span.line) for found in check_spec(path, trials=0, learned=False).diagnostics}
+    return {(found.code, found.span.line) for found in check_spec(path, trials=0, quick=True).diagnostics}
 
 
 @pytest.mark.parametrize("kind", MISTAKES)

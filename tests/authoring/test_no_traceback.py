@@ -34,7 +34,7 @@ def use(domain, source):
 
 def exercise(source, mrs=()):
     """Whether the spec compiles."""
-    diagnostics, compilation = check_spec("odd.nlg", source, trials=6, learned=False)
+    diagnostics, compilation = check_spec("odd.nlg", source, trials=6, quick=True)
     for diagnostic in diagnostics:
         assert diagnostic.span.file and diagnostic.render()
     symbols_of(compilation, "odd.nlg")
