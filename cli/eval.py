@@ -25,7 +25,7 @@ def _listed(_context: click.Context, _option: click.Parameter, values: Sequence[
 
 
 def _numbers(context: click.Context, option: click.Parameter, values: Sequence[str]) -> list[int]:
-    return [click.INT.convert(value, option, context) for value in _listed(context, option, values)]
+    return [click.INT(value, option, context) for value in _listed(context, option, values)]
 
 
 def _settings(_context: click.Context, _option: click.Parameter, values: Sequence[str]) -> dict[str, str]:

@@ -28,7 +28,8 @@ class Answering:
         batched: bool = True,
     ) -> None:
         self.generator, self.cases = generator, cases
-        self.seed, self.via, self.gated, self.batched = seed, via, gated, batched
+        self.seed, self.gated, self.batched = seed, gated, batched
+        self.via: Source | None = via
         self._unasked = iter(range(len(cases)))
         self._running: dict[Job, tuple[int, float]] = {}
         self._samples: dict[Job, list[Attempt]] = {}

@@ -45,6 +45,13 @@ def grouped(cases: Iterable[Case]) -> list[Case]:
     return list(groups.values())
 
 
+def read_corpus(domain: Domain, path: Path, faults: list[Diagnostic]) -> list[Case]:
+    """The cases that have a reference to learn from."""
+    if corpus := [case for case in grouped(read_cases(domain, path, faults)) if case.references]:
+        return corpus
+    raise fault("no-examples", "no row has both a valid MR and a text", Span(str(path)))
+
+
 def act_label(mr: MR) -> str:
     return " + ".join(sorted({act.name for act in acts_of(mr)}))
 
@@ -68,12 +75,9 @@ def chosen(cases: Sequence[Case], limit: int | None, per_act: int | None, seed: 
 
 def with_examples(bundle: Bundle, corpus: Sequence[Case], per_act: int | None, seed: int = 0) -> Bundle:
     """The bundle with examples from `corpus` in place of its own: one reference each of `per_act` MRs an act."""
-    usable = [case for case in corpus if case.references]
-    if not usable:
-        raise fault("no-examples", "no row of the examples file has both a valid MR and a text")
     examples = [
         Example(mr=write_mr(case.mr), text=text, query=case.query)
-        for case in chosen(usable, None, per_act, seed)
+        for case in chosen(corpus, None, per_act, seed)
         for text in case.references[: 1 if per_act else None]
     ]
     return bundle.model_copy(update={"examples": examples})

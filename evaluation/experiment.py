@@ -22,7 +22,7 @@ from ..runtime.settings import configured
 from ..runtime.specs import load_bundle
 from .act_judge import ActJudge
 from .answering import Answering, given_records
-from .cases import Case, chosen, grouped, read_cases, with_examples
+from .cases import Case, chosen, grouped, read_cases, read_corpus, with_examples
 from .correlations import correlations
 from .grades import Grader
 from .metrics import Metric, reconstruction
@@ -85,7 +85,7 @@ class Experiment:
         self.skipped: list[Diagnostic] = []  # those of the examples and the judge's corpus
         self.bundle = configured(load_bundle(spec), **plan.settings)
         if plan.examples:
-            corpus = grouped(read_cases(Domain(self.bundle), plan.examples, self.skipped))
+            corpus = read_corpus(Domain(self.bundle), plan.examples, self.skipped)
             self.bundle = with_examples(self.bundle, corpus, plan.examples_per_act, plan.seed)
         self.generator = self._generator(self.bundle)
         self.domain, self.scorers = self.generator.domain, self.generator.scorers
@@ -95,6 +95,7 @@ class Experiment:
         self.against = self._valid(Run(plan.against), []) if plan.against else None
         student = plan.reconstructor or self.generator.judge.student
         self.metrics = [*plan.metrics, *([reconstruction(self.domain, student)] if student else [])]
+        self._judge_corpus = read_corpus(self.domain, plan.judge_from, self.skipped) if plan.judge_from else []
         self._grader: Grader | None = None
 
     def reports(self) -> Iterator[Report]:
@@ -217,10 +218,7 @@ class Experiment:
     def _report(self, records: list[Record], settings: Mapping[str, Any], new_candidates: bool = True) -> Report:
         plan = self.plan
         if self._grader is None:
-            corpus = grouped(read_cases(self.domain, plan.judge_from, self.skipped)) if plan.judge_from else []
-            if plan.judge_from and not any(case.references for case in corpus):
-                raise fault("no-examples", "no row has both a valid MR and a text", Span(str(plan.judge_from)))
-            act_judge = ActJudge(self.domain, self._cases(records), corpus, plan.judge_model)
+            act_judge = ActJudge(self.domain, self._cases(records), self._judge_corpus, plan.judge_model)
             self._grader = Grader(self.generator.judge, act_judge)
         report = report_of(self._grader, records, settings, self.metrics, self.against)
         if plan.correlations and new_candidates:

@@ -11,7 +11,7 @@ from ..dsl.mr import MR, Node, write_mr
 from ..runtime.answers import Candidate
 from .records import Record
 
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_PIECE = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+")
 
 
 def has_sensitive(domain: Domain, mr: MR) -> bool:
@@ -26,7 +26,8 @@ class Redactor:
         self.safe = domain.shapes.with_stand_ins(self.real)
         self._swaps = {bound.value: self.safe.bindings[name].value for name, bound in self.real.bindings.items()}
         self.mr = tuple(self._without_secrets(node, hidden=False) for node in mr)
-        self._public_numbers = set(_NUMBER.findall(f"{write_mr(self.mr)} {domain.template(self.mr)}"))
+        self._public = set(_PIECE.findall(f"{write_mr(self.mr)} {domain.template(self.mr)}".casefold()))
+        self._secret = set(_PIECE.findall(write_mr(mr).casefold())) - self._public
 
     def _without_secrets(self, node: Node, hidden: bool, parent: str = "") -> Node:
         slots = self.domain.bundle.slots
@@ -40,14 +41,17 @@ class Redactor:
         return map_values((node,), lambda value: self._swaps.get(value, blank))[0] if hidden else node
 
     def text(self, text: str) -> str:
-        """A number that the MR does not explain may be a sensitive value in another form, so it goes too."""
+        """A word of a sensitive value goes too, and so does any number that may be such a value in another form."""
         shapes = self.domain.shapes
         text = shapes.relexicalize(self.safe, shapes.delexicalize_partly(self.real, text)[0])
         left = self.real._replace(
             bindings={n: b for n, b in self.real.bindings.items() if b.value not in self._swaps.values()}
         )
         text = fill(shapes.delexicalize_query(left, text), shapes.fillers(self.safe), self.domain.language)
-        return _NUMBER.sub(lambda number: number[0] if number[0] in self._public_numbers else "#", text)
+        return _PIECE.sub(lambda piece: "#" if self._is_secret(piece[0].casefold()) else piece[0], text)
+
+    def _is_secret(self, piece: str) -> bool:
+        return piece in self._secret or (piece[0].isdigit() and piece not in self._public)
 
     def candidate(self, candidate: Candidate) -> Candidate:
         """Problems quote the text and point into it, so they are found again."""

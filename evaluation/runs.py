@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO, Self, overload
@@ -27,25 +28,37 @@ class RunWriter:
             raise fault("cannot-write", f"`{path}` exists and is not a saved run", hint="choose another name")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = path.open("wb", buffering=0)
+            self._file = path.open("ab")
         except OSError as error:
             raise fault("cannot-write", f"can't write `{path}`: {error.strerror}") from None
-        self._write({_MARK: RUN_FORMAT, "domain": domain.bundle.domain, "settings": dict(settings or {})})
+        self._header = {_MARK: RUN_FORMAT, "domain": domain.bundle.domain, "settings": dict(settings or {})}
+        self._begun = False
 
     def write(self, record: Record) -> None:
         self._write(redacted(self.domain, record).as_dict())
 
-    def _write(self, fields: Mapping[str, Any]) -> None:
+    def _write(self, *lines: Mapping[str, Any]) -> None:
+        """An earlier run in the file is kept until this one has something to write."""
         try:
-            self._file.write(json.dumps(fields, ensure_ascii=False).encode(errors="replace") + b"\n")
+            if not self._begun:
+                self._file.truncate(0)
+                self._begun, lines = True, (self._header, *lines)
+            for fields in lines:
+                self._file.write(json.dumps(fields, ensure_ascii=False).encode(errors="replace") + b"\n")
+            self._file.flush()
         except OSError as error:
             raise fault("cannot-write", f"can't write `{self.path}`: {error.strerror}") from None
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._file.close()
+    def __exit__(self, error: object, *_: object) -> None:
+        try:
+            if not error:
+                self._write()
+        finally:
+            with suppress(OSError):  # what can't be flushed now was reported when it was written
+                self._file.close()
 
 
 class Run(Sequence[Record]):

@@ -20,9 +20,11 @@ from .wording import forms_of, template_lessons
 REFITTED = "acceptability.json"  # in a student's folder
 FEWEST_EXAMPLES = 20
 _MOST_TEXTS = 1_500
-_FOLDS = 4
-_FAULTY_TEXTS = 4_000
+_FOLDS = 3
+_FAULTY_TEXTS = 2_000
 _DEVIATIONS = 3.0
+# One author's examples are more alike than right texts are, so the held-out ones alone would set the limit too low.
+_LOWEST_LIMIT = 2.8
 _WORD_CLASSES = ("articles", "determiners", "prepositions", "auxiliaries", "subjects", "negators")
 _JOINERS = ("additives", "alternatives", "contrasts")
 
@@ -41,12 +43,15 @@ def _tags(words: Words) -> dict[str, str]:
 
 
 def _features(seam: Seam, tags: dict[str, str]) -> dict[str, float]:
-    """Word classes carry what a hundred examples teach over to wordings that they lack."""
-    a, b, c, d = seam
-    ta, tb, tc, td = [tags.get(w) or ("VALUE" if w[1:] and w[0] == "<" else "WORD" if w.isalpha() else w) for w in seam]
-    pairs = [f"{b}|{c}", f"{tb}|{tc}", f"{b}|{tc}", f"{tb}|{c}"]
-    triples = [f"{ta} {tb}|{tc}", f"{tb}|{tc} {td}", f"{a} {b}|{c}", f"{b}|{c} {d}", f"{ta} {b}|{tc}", f"{tb}|{c} {td}"]
-    return dict.fromkeys(pairs + triples, 1.0)
+    """Mostly word classes: a hundred examples can't tell a wrong pair of content words from a new one."""
+    a, b, c, d = [tags.get(word) or _open_class(word) for word in seam]
+    left, right = [word if word in tags else _open_class(word) for word in seam[1:3]]
+    pairs = [f"{b}|{c}", f"{left}|{c}", f"{b}|{right}", f"{left}|{right}", f"={seam[1]}|{seam[2]}"]
+    return dict.fromkeys([*pairs, f"{a} {b}|{c}", f"{b}|{c} {d}"], 1.0)
+
+
+def _open_class(word: str) -> str:
+    return "VALUE" if word[1:] and word[0] == "<" else "WORD" if word.isalpha() else word
 
 
 class LightAcceptability(Record):
@@ -74,7 +79,7 @@ def fit_acceptability(
         fitted = _fit([text for index, text in enumerate(texts) if index % _FOLDS != fold] + templates, faulty, tags)
         held_out += [max(fitted.risks(seams_of(text))) for text in texts[fold::_FOLDS]]
     limit = max(sorted(held_out)[len(held_out) * 199 // 200], fmean(held_out) + _DEVIATIONS * pstdev(held_out))
-    return _fit(texts + templates, faulty, tags).model_copy(update={"limit": limit})
+    return _fit(texts + templates, faulty, tags).model_copy(update={"limit": max(limit, _LOWEST_LIMIT)})
 
 
 def _drawn(domain: Domain, texts: list[tuple[MR, str]]) -> list[list[str]]:

@@ -1,6 +1,6 @@
 """The light act classifier: word 1- and 2-grams of delexicalized text, with logistic regression."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from math import exp, log, sqrt
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...compiler.bundle import Record
 from ...compiler.domain import Domain
-from ...compiler.textualize import data_line, pseudo_reference, textualize
+from ...compiler.textualize import data_line, pseudo_reference
 from ...dsl.mr import MR, acts_of
 from .linear import Linear, fit_linear
 from .wording import forms_of, template_lessons
@@ -46,13 +46,13 @@ def act_lessons(domain: Domain, texts: Iterable[tuple[MR, str]]) -> list[Lesson]
         lessons += [Lesson(cue.casefold().split(), act.act_class, 0.2) for cue in act.cues]
     random = Random(0)
     for mr, text, _ in random.sample(single, min(len(single), _MOST_OTHERS)):
-        lessons.append(Lesson(_no_act(domain, mr, text, random), OTHER, 0.3))
+        lessons.append(Lesson(_no_act(domain, mr, text, random), OTHER, 0.15))
     return lessons
 
 
 def _no_act(domain: Domain, mr: MR, text: str, random: Random) -> list[str]:
     """What a model writes when it misses the task: an echo of its input, or a heap of words."""
-    if echo := random.choice([pseudo_reference, pseudo_reference, data_line, textualize, None]):
+    if echo := random.choice([pseudo_reference, pseudo_reference, data_line, None]):
         return forms_of(domain, mr, echo(domain, mr) + random.choice(["", "."]))
     forms = forms_of(domain, mr, text)
     return random.sample(forms, len(forms) // 2)
@@ -82,10 +82,10 @@ class LightActs(Record):
 
 def balanced(lessons: Sequence[Lesson]) -> list[float]:
     """Weights that lift a rare act halfway, on a log scale, to a common one."""
-    totals = Counter[str]()
+    totals = defaultdict[str, float](float)
     for lesson in lessons:
         totals[lesson.act_class] += lesson.weight
-    mean = totals.total() / len(totals)
+    mean = sum(totals.values()) / len(totals)
     return [lesson.weight * sqrt(mean / totals[lesson.act_class]) for lesson in lessons]
 
 

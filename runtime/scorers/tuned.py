@@ -13,7 +13,7 @@ from ...compiler.domain import Domain
 from ...compiler.textualize import textualize
 from ...dsl.diagnostics import fault
 from ...dsl.mr import MR
-from ..devices import pick_device
+from ..devices import pick_device, pick_dtype
 from ..pretrained import load_config, load_model, load_tokenizer
 from .acts import Lesson
 from .faults import FaultMaker, MaskFiller
@@ -77,7 +77,9 @@ def fine_tune(base: str, lessons: Sequence[Labelled]) -> Classifier:
         for _ in range(steps):
             texts, wanted = zip(*random.sample(lessons, min(_BATCH, len(lessons))), strict=True)
             targets = torch.tensor([indices[label] for label in wanted], device=model.device)
-            model(**classifier.encoded(texts), labels=targets).loss.backward()
+            with torch.autocast(model.device.type, torch.bfloat16, pick_dtype(model.device) == torch.bfloat16):
+                loss = model(**classifier.encoded(texts), labels=targets).loss
+            loss.backward()
             torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
             optimizer.step()
             schedule.step()
