@@ -17,7 +17,7 @@ from ..runtime.student.words import Words
 from .material import Request
 
 _CHUNK = 256
-_WAVES = (1, 4)
+_WAVES = (4, 12)
 _MOST_READ_BACK = 2  # of one wave's texts that pass the checks
 
 

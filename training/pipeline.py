@@ -40,6 +40,7 @@ class Inputs(NamedTuple):
     unlabelled: Sequence[Request] = ()
     valid: Sequence[Request] = ()  # to score on, in place of MRs held out of the pool
     joint: Sequence[Generator] = ()  # other domains, whose examples the first teacher learns too
+    spec_examples: bool = True  # False: learn from `examples` alone
 
 
 def train(
@@ -84,7 +85,8 @@ class _Run:
         self.generator, self.domain, self.recipe, self.note = generator, generator.domain, recipe, note
         self.representation = Representation(self.domain, recipe.representation)
         self.random, self.left_out = Random(recipe.seed), Counter[str]()
-        examples = [*self.domain.examples, *approved_examples(generator), *inputs.examples]
+        own = [*self.domain.examples, *approved_examples(generator)] if inputs.spec_examples else []
+        examples = [*own, *inputs.examples]
         self.lessons = lessons_of(generator, self.representation, examples, self.left_out)
         self.joint = [
             lesson

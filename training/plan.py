@@ -39,7 +39,7 @@ class Plan(NamedTuple):
     @property
     def first_teacher(self) -> Schedule:
         rows = self.examples + self.seeds + self.joint
-        return Schedule(self._steps(max(80, min(6 * rows / BATCH, 300))), 0.01)
+        return Schedule(self._steps(max(80, min(6 * rows / BATCH, 300))), 0.008)
 
     @property
     def first_reconstructor(self) -> Schedule:

@@ -1,5 +1,6 @@
 """Runs a trained model's folder: in CTranslate2 int8 where it has been converted, else in torch."""
 
+import json
 import logging
 from collections.abc import Sequence
 from math import exp
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from ..extras import require
+from ..files import read_text
 from .vocabulary import END, PAD, Vocabulary
 from .words import Words
 
@@ -29,6 +31,8 @@ Decoded = tuple[list[int], float]
 
 
 class Engine(Protocol):
+    size: int  # of its vocabulary
+
     def decode(self, sources: list[list[int]], beams: int, max_tokens: int) -> list[list[Decoded]]: ...
 
 
@@ -38,6 +42,8 @@ class Model:
     def __init__(self, folder: Path, device: str = "cpu") -> None:
         self.vocabulary = Vocabulary.load(folder)
         self.engine = _open_engine(folder, device)
+        if self.engine.size != len(self.vocabulary):
+            raise ValueError("its list of words does not fit its weights")
 
     def write(self, sources: Sequence[Words], beams: int = 1) -> list[list[Hypothesis]]:
         """Up to `beams` hypotheses for each source, the likeliest first. A source that is too long gets none."""
@@ -74,6 +80,7 @@ class Int8Engine:
         import ctranslate2
 
         self.translator = ctranslate2.Translator(str(folder), compute_type="auto")
+        self.size = len(json.loads(read_text(folder / "shared_vocabulary.json")))
 
     def decode(self, sources: list[list[int]], beams: int, max_tokens: int) -> list[list[Decoded]]:
         results = self.translator.translate_batch(
@@ -110,7 +117,7 @@ def padded(rows: Sequence[Sequence[int]], device: "torch.device", filler: int = 
 
 class TorchEngine:
     def __init__(self, network: Any) -> None:
-        self.network = network
+        self.network, self.size = network, network.get_input_embeddings().num_embeddings
 
     def decode(self, sources: list[list[int]], beams: int, max_tokens: int) -> list[list[Decoded]]:
         import torch

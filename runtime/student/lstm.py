@@ -31,6 +31,9 @@ class Lstm(nn.Module):
         self.mix = nn.Linear(2 * width, width)
         self.dropout = nn.Dropout(0.1)
 
+    def get_input_embeddings(self) -> nn.Embedding:
+        return self.embedding
+
     def forward(self, input_ids: Tensor, attention_mask: Tensor, labels: Tensor) -> Output:
         memory, state = self._encode(input_ids, attention_mask)
         before = torch.cat([torch.full_like(labels[:, :1], START), labels[:, :-1].clamp(min=PAD)], 1)

@@ -1,0 +1,22 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from nlgc.runtime import load
+
+SHOP = Path(__file__).with_name("shop.nlg")
+
+
+@pytest.fixture(scope="session")
+def shop_file():
+    return SHOP
+
+
+@pytest.fixture(scope="session")
+def shop():
+    return load(SHOP, cache=False).domain
+
+
+@pytest.fixture
+def spec(tmp_path):
+    return Path(shutil.copy(SHOP, tmp_path))
