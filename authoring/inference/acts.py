@@ -2,25 +2,20 @@
 
 from collections import Counter, defaultdict
 
-from ...compiler.bundle import Act, Condition, Say
+from ...compiler.bundle import Act, Say
 from ...dsl.mr import Special, walk
 from .alignment import Piece, Sentence, is_question, lowered
+from .composition import composed_templates, thing_of
 from .deciding import decided_templates
-from .leads import Lead, named_lead, unnamed_lead
 from .sentences import best_sentence, is_familiar, is_of_act, names_act, strays
-from .study import Study, commonest, say, value_is
+from .study import Study, commonest, say
 from .vocabulary import MOST_WORDS, is_word_of
-
-_THING, _THINGS = "thing", "things"
 
 
 def infer_acts(study: Study) -> None:
     by_act: dict[str, list[Piece]] = defaultdict(list)
     for piece in study.pieces:
         by_act[piece.act].append(piece)
-    if study.kind and study.wording.keys(study.values[study.kind]) == {study.wording.key(study.noun)}:
-        study.phrases[_THING] = f"{{{{ {study.kind}.value or {study.noun!r} }}}}"
-        study.phrases[_THINGS] = f"{{{{ {study.kind}.plural or {study.wording.language.plural(study.noun)!r} }}}}"
     for name, act in study.acts.items():
         pieces = by_act[name]
         act.denies = _denies(study, act, pieces)
@@ -41,15 +36,14 @@ def _stated(study: Study, piece: Piece) -> bool:
 def _denies(study: Study, act: Act, pieces: list[Piece]) -> bool:
     wording = study.wording
     telling = [piece for piece in pieces if piece.sentences and all(leaf.concrete for leaf in piece.leaves)]
-    if pieces and all(any(leaf.value is Special.UNKNOWN for leaf in piece.leaves) for piece in pieces):
+    if pieces and all({leaf.value for leaf in piece.leaves} == {Special.UNKNOWN} for piece in pieces):
         return False
     denials = 0
     for piece in telling:
         negators = sum(not u.leaves and u.key in wording.negators for sentence in piece.sentences for u in sentence)
         denials += negators > sum(leaf.value is False or study.slots[leaf.slot].negated for leaf in piece.leaves)
-    if not wording.negators.isdisjoint(study.name_words["act", act.name]):
-        return denials >= len(telling) / 4
-    return denials > max(1, len(telling) / 2)
+    is_named_so = not wording.negators.isdisjoint(study.name_words["act", act.name])
+    return is_named_so or denials > max(1, len(telling) / 2)
 
 
 def _join(study: Study, pieces: list[Piece]) -> str:
@@ -73,7 +67,7 @@ def _templates(study: Study, act: Act, pieces: list[Piece]) -> list[Say]:
     bare = [piece for piece in pieces if all(study.slots[leaf.slot].silent for leaf in piece.leaves)]
     alone = _bare_sentence(study, act, bare)
     if act.denies and not alone:
-        alone = study.wording.phrase("bare_denial", thing=_thing(study, act))
+        alone = study.wording.phrase("bare_denial", thing=thing_of(study, act))
     # Were such an act to come with slots, it must deny those too.
     stated = stated or (pieces if act.denies and not alone.endswith(",") else [])
     if not stated and (bare or not pieces):
@@ -81,51 +75,14 @@ def _templates(study: Study, act: Act, pieces: list[Piece]) -> list[Say]:
             study.todo("act", act.name, "no text shows this act by itself; write its `say`")
         return [say(alone)] if alone else []
     opening, closing = (_extra_sentence(study, act, stated, asks) for asks in (False, True))
+    if not (opening or closing) and alone.endswith("?") and any(names_act(study, p, s) for p in bare for s in p.spare):
+        closing = alone  # the slots alone would not make an offer
     if any(_compares(study, piece) for piece in stated):
         act.closing, opening, closing = closing, "", ""
-    says = [*decided_templates(study, act, stated), *_composed(study, act, pieces, stated)]
+    says = [*decided_templates(study, act, stated), *composed_templates(study, act, pieces, stated)]
     for template in says:
         template.template = " ".join(filter(None, [opening, template.template, closing]))
     return says + ([say(alone)] if alone else [])
-
-
-def _composed(study: Study, act: Act, pieces: list[Piece], stated: list[Piece]) -> list[Say]:
-    """Templates that take any slots, as a list of predicates."""
-    wording, noun = study.wording, study.noun_of(act.name)
-    thing = _thing(study, act)
-    things = f"{{{{ {_THINGS} }}}}" if _THINGS in study.phrases else wording.language.plural(noun)
-    said = [piece for piece in stated if piece.sentences]
-    asks = bool(act.join) or sum(is_question(piece.sentences[0]) for piece in said) > len(said) / 2
-    wants = sum(any(leaf.value is Special.ASKED for leaf in piece.leaves) for piece in pieces) > len(pieces) / 2
-    asks &= not wants
-    says = []
-    name, count = f"{{{{ {study.subject}.value }}}}", f"{{{{ {study.count}.value }}}}"
-    seen = {leaf.slot for piece in stated for leaf in piece.leaves}
-    lead = None if wants else unnamed_lead(study, act, said, asks)
-    if study.subject in seen and not act.denies:
-        named = named_lead(study, act, said, asks)
-        if named or not asks:
-            says += [say(text, study.subject) for text in (named or Lead("")).about(study, name, thing)]
-    if study.count in seen and not act.denies and not asks:
-        parts = {"count": count, "thing": thing, "things": things}
-        # Several things can't each have the one name.
-        unnamed = [Condition(name=study.subject, negated=True)] if study.subject and not says else []
-        for phrase in ("counted", "count"):
-            says.append(say(wording.phrase(f"{phrase}_one", **parts), value_is("1", study.count), *unnamed))
-            says.append(say(wording.phrase(phrase, **parts), study.count, *unnamed))
-    if not lead and (act.denies or asks or wants):
-        lead = Lead(wording.phrase("denial" if act.denies else "question" if asks else "wanted"), "?" if asks else ".")
-        if not wants:
-            study.todo("act", act.name, "no text gives an opening that can be reused; check `say`")
-    plain = "statement" if study.has_noun or act.name in study.act_nouns else "pronoun"
-    if lead and not lead.is_clause and not act.denies:
-        act.ordered = True
-        says.append(say(f"{lead.words} {thing} {wording.phrase('that')} {{{{ last }}}}."))
-    says.append(say(lead.of_thing(study, thing) if lead else wording.phrase(plain, thing=thing)))
-    if study.kind and _THING in study.phrases and not act.denies and not act.ordered:
-        bare = f"{lead.words} {thing}{lead.end}" if lead and lead.is_clause else wording.phrase("exists", thing=thing)
-        says.append(say(bare, study.kind))
-    return says
 
 
 def _bare_sentence(study: Study, act: Act, pieces: list[Piece]) -> str:
@@ -161,7 +118,7 @@ def _extra_sentence(study: Study, act: Act, pieces: list[Piece], asks: bool) -> 
     telling = [piece for piece in pieces if all(leaf.mentions for leaf in piece.leaves)]
     found = [(p, s) for p in telling for s in p.spare if is_question(s) == asks and marks_act(p, s)]
     found = [(p, s) for p, s in found if wording.negators.isdisjoint(unit.key for unit in s)]
-    enough = len({piece for piece, _ in found}) >= len(telling) / 5
+    enough = len({piece for piece, _ in found}) >= len(telling) / 8
     return best_sentence(study, found) if enough and not act.denies else ""
 
 
@@ -206,7 +163,3 @@ def _infer_relations(study: Study) -> None:
         relation.join = best if best and gain[best] > 0.3 else wording.words.additives[0]
         if not best or gain[best] <= 0.3:
             study.todo("relation", name, "its texts share no connective of their own; check `join`")
-
-
-def _thing(study: Study, act: Act) -> str:
-    return f"{{{{ {_THING} }}}}" if _THING in study.phrases else study.noun_of(act.name)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from ...compiler.bundle import Act, Say
+from ...compiler.bundle import Act, Condition, Say
 from .alignment import Piece, Sentence, lowered
 from .roles import is_printable
 from .sentences import as_template, stands_alone, strays, typical
@@ -24,14 +24,17 @@ def decided_templates(study: Study, act: Act, pieces: list[Piece]) -> list[Say]:
     for (slot, value, tops), found in sorted(groups.items(), key=lambda group: -len(group[0][2])):
         listed, best = study.slots[slot].values.get(value), typical(study, found)
         cue = best and next((unit for unit in best[1] if unit.slot == slot), None)
-        if best and listed and (cue or listed.silent):
+        if best and listed and not cue and not listed.silent and study.slots[slot].shared:
+            # The act before it has said the value, so this one never sees it.
+            says.append(say(_delexicalized(study, *best), Condition(name=slot, negated=True), *tops))
+        elif best and listed and (cue or listed.silent):
             says.append(say(_delexicalized(study, *best), value_is(value, slot), *tops))
             # Within this sentence, the slots give their bare words in place of their predicates.
             here = value_is(act.name, "act")
             listed.says += [say(as_template(lowered([cue])), here, *tops)] if cue else []
             for nested in [study.slots[top] for top in tops if study.slots[top].children]:
                 nested.says.insert(0, say(parts_of(nested), here, value_is(value, slot), *tops))
-    return says
+    return list({repr(say.when): say for say in says}.values())
 
 
 def _is_reusable(study: Study, piece: Piece, slots: tuple[str, ...]) -> bool:
@@ -59,5 +62,5 @@ def _delexicalized(study: Study, piece: Piece, sentence: Sentence) -> str:
             parts += [as_template(piece.text[position : unit.start]), f"{{{{ {variable} }}}}"]
             position = sentence[last].end
             done.add(unit.slot)
-    missing = {leaf.top for leaf in piece.leaves if leaf.mentions} - done
+    missing = {leaf.top for leaf in piece.leaves if leaf.mentions} - done - study.deciding
     return "" if missing else "".join(parts) + as_template(piece.text[position : sentence[-1].end])

@@ -18,7 +18,7 @@ def infer_labels(study: Study, spellings: dict[str, str]) -> None:
             study.name_words[kind, name] = [word for part in parts for word in _split(study, part, known)]
     for name, slot in study.slots.items():
         words = study.name_words["slot", name]
-        words[:] = [word if wording.key(word) in known else _spelled_out(study, name, word) for word in words]
+        words[:] = [_spelled_out(study, name, word) for word in words]
         slot.label = " ".join(words)
         if slot.type == "text" and not study.values[name] and _starts_with_verb(study, words):
             slot.type = "bool"
@@ -61,4 +61,5 @@ def _spelled_out(study: Study, slot: str, word: str) -> str:
         for key in text.words
         if key.startswith(word) and len(key) > len(word) + 2 and not study.wording.is_participle(key)
     )
-    return (len(word) > 2 and commonest(longer)) or word
+    best = commonest(longer) if len(word) > 2 and study.wording.is_noun(word) else None
+    return best if best and longer[best] > 3 * study.frequency[study.wording.key(word)] else word

@@ -20,7 +20,10 @@ class Lead(NamedTuple):
 
     def of_thing(self, study: Study, thing: str) -> str:
         rest = study.wording.phrase("that") if self.is_clause else "{{ rest }}"
-        return f"{self.words} {thing} {rest}{self.end}"
+        words, _, last = self.words.rpartition(" ")
+        if last in study.wording.words.indefinite and thing[0].isalpha():
+            last = study.wording.language.article(thing)
+        return f"{words} {last} {thing} {rest}{self.end}".lstrip()
 
     def about(self, study: Study, name: str, thing: str) -> list[str]:
         """The templates for a named thing: with other slots, and without."""
@@ -60,40 +63,33 @@ def named_lead(study: Study, act: Act, pieces: list[Piece], asks: bool) -> Lead 
 
 
 def unnamed_lead(study: Study, act: Act, pieces: list[Piece], asks: bool) -> Lead | None:
-    wording, noun = study.wording, study.wording.key(study.noun_of(act.name))
-    name = study.name_keys("act", act.name)
+    wording, name = study.wording, study.name_keys("act", act.name)
+    if claim := min(name & wording.claims, default=""):
+        general = wording.singulars.get(claim, "").capitalize()
+        return Lead(general, is_clause=False) if general else Lead(wording.phrase("claimed_one", claim=claim))
     unnamed = [p for p in pieces if all(leaf.slot not in (study.subject, study.count) for leaf in p.leaves)]
     leads = Counter[Lead]()
-    for piece, sentence, at in _first_mentions(unnamed, lambda u: u.slot == study.kind != "" or u.key == noun):
-        end = at
-        while end and (
-            sentence[end - 1].leaves or sentence[end - 1].owner or sentence[end - 1].key in wording.opinions
-        ):
-            end -= 1
-        end += end < at and sentence[end].key in wording.negators
-        before = sentence[:end]
-        keys = {unit.key for unit in before}
-        sound = before and _is_plain(study, piece, before) and is_question(sentence) == asks
-        if (
-            sound
-            and act.denies == (not keys.isdisjoint(wording.negators))
-            and before[0].key not in wording.conditionals
-        ):
-            if lead := _singular(study, piece, before, "?" if asks else "."):
-                leads[lead] += 1 + bool(keys & name)
+    for piece, words in _openings(study, act, unnamed, asks):
+        if lead := _singular(study, piece, words, "?" if asks else "."):
+            leads[lead] += 1 + any(unit.key in name for unit in words)
     best = _likeliest(leads)
-    marks = act.denies or asks or (best and (best.addressed or not best.is_clause))
-    if claims := sorted(name & wording.claims):
-        general = wording.singulars.get(claims[0])
-        return (
-            Lead(general.capitalize(), is_clause=False)
-            if general
-            else Lead(wording.phrase("claimed_one", claim=claims[0]))
-        )
-    if best and (marks or leads.total() >= max(2, len(unnamed) / 3)):
+    if best and (act.denies or asks or best.addressed or leads.total() >= max(2, len(unnamed) / 3)):
         return best
     advice = None if asks or act.denies else _advice(study, name)
     return advice and advice._replace(words=f"{advice.words} {wording.words.indefinite[0]}")
+
+
+def _openings(study: Study, act: Act, pieces: list[Piece], asks: bool) -> Iterator[tuple[Piece, list[Unit]]]:
+    """The words before the noun and its modifiers, where they say nothing of the values."""
+    wording, noun = study.wording, study.wording.key(study.noun_of(act.name))
+    for piece, sentence, at in _first_mentions(pieces, lambda u: u.slot == study.kind != "" or u.key == noun):
+        words = sentence[:at]
+        while words and (words[-1].leaves or words[-1].owner or words[-1].key in wording.opinions):
+            words.pop()
+        denies = any(unit.key in wording.negators for unit in words)
+        fits = words and denies == act.denies and is_question(sentence) == asks
+        if fits and words[0].key not in wording.conditionals and _is_plain(study, piece, words):
+            yield piece, words
 
 
 def _advice(study: Study, name: set[str]) -> Lead | None:
@@ -129,6 +125,8 @@ def _singular(study: Study, piece: Piece, before: list[Unit], end: str) -> Lead 
     takes_object = last in wording.prepositions | wording.auxiliaries | wording.plain
     if not determined and not takes_object:
         return None
+    if end == "?" and keys[0] in wording.speakers - wording.addressees:
+        return None  # the question came later in the sentence
     if not wording.existentials.isdisjoint(keys) and wording.copulas.isdisjoint(keys):
         return None
     if last in wording.negators and last not in wording.quantifiers:  # "there is not train"

@@ -1,13 +1,16 @@
-"""What a slot says of its subject: "is near X", "serves X food". Any of these can follow a name or "that", in a list."""
+"""What a slot says of its subject: "is near X", "serves X food". A list of these can follow a name or "that"."""
 
 from collections import Counter, defaultdict
+from itertools import pairwise
 from typing import NamedTuple
 
+from ...compiler.bundle import Slot
 from .alignment import Sentence, Unit, is_question, lowered
 from .study import VALUE, Study
 from .vocabulary import is_akin, is_word_of
 
 BE, HAVE = "being", "having"  # each names a family of phrases in the language's rule file
+_STATEMENT_WEIGHT = 3  # against a question, whose word order is less to be trusted
 
 
 class Predicate(NamedTuple):
@@ -33,59 +36,46 @@ def usual_predicate(study: Study, slot: str, has_label: bool) -> Predicate | Non
 
     With `has_label`, they also say "the LABEL is VALUE", which is then safer than a rare wording.
     """
-    name, counts = study.name_keys("slot", slot), Counter[Predicate]()
-    values: dict[str, set[str]] = defaultdict(set)
-    for sentence, at in study.mentions(slot):
+    counts, values, mentions = Counter[Predicate](), defaultdict[str, set[str]](set), list(study.mentions(slot))
+    for sentence, at in mentions:
         first, last = _extent(sentence, at)
         if at == first and _is_verbatim(study, sentence[at]) and (found := _predicate_at(study, sentence, first, last)):
-            counts[found] += 1 if is_question(sentence) else 3
+            counts[found] += 1 if is_question(sentence) else _STATEMENT_WEIGHT
             values[found.after].add(sentence[at].key)
-    mentions = sum(1 for _ in study.mentions(slot))
-
-    def is_akin_to_name(words: str) -> bool:
-        return any(is_akin(key, name) for key in study.wording.key(words).split())
-
-    def score(predicate: Predicate) -> float:
-        keys = set(study.wording.key(f"{predicate.verb} {predicate.words('')}").split())
-        named, own = bool(keys & name), bool(keys & study.slot_words[slot])
-        # "Puzzle solving" is no way to say every genre, nor "leaves after" every time.
-        of_one_value = predicate.after and len(values[predicate.after]) == 1 and not is_akin_to_name(predicate.after)
-        usual = counts[predicate] >= max(6, mentions * 0.6)
-        if has_label and not usual:
-            return 0
-        if (
-            of_one_value
-            or keys & study.wording.relators - name
-            or not _is_distinct(study, slot, keys, named, own, usual)
-        ):
-            return 0
-        return counts[predicate] * (
-            1
-            + 1.5 * named
-            + 0.25 * own
-            + 0.5 * bool(keys & study.wording.articles)
-            + 0.25 * (predicate.verb not in (BE, HAVE))
-        )
-
-    best = max(counts, key=score, default=None)
-    if not best or not score(best):
-        return None
-    # Notes such as "1900 dollars price" drop the article.
-    is_counted = best.after and study.wording.key(best.after) == best.after and study.slots[slot].type != "number"
-    if best[:2] == (HAVE, "") and is_counted and best.after.split()[0] not in study.wording.partitives:
-        if " " in best.after or all(value[:1].isdigit() for value in study.values[slot]):
-            return best._replace(before=study.wording.words.indefinite[0])
-    return best
+    name, scores = study.name_keys("slot", slot), {}
+    for predicate, count in counts.items():
+        after = study.wording.key(predicate.after).split()
+        # "Puzzle solving" is no way to say every genre.
+        general = not after or len(values[predicate.after]) > 1 or any(is_akin(key, name) for key in after)
+        usual = count / _STATEMENT_WEIGHT >= max(2, min(5, len(mentions) / 5))
+        if general and (usual or not has_label) and (merit := _merit(study, study.slots[slot], predicate, usual)):
+            scores[predicate] = count * merit
+    return _with_article(study, slot, max(scores, key=scores.__getitem__)) if scores else None
 
 
-def _is_distinct(study: Study, name: str, keys: set[str], named: bool, own: bool, usual: bool) -> bool:
-    slot = study.slots[name]
-    if slot.type == "bool":
-        return True
+def _merit(study: Study, slot: Slot, predicate: Predicate, usual: bool) -> float:
+    """Higher for a wording that names the slot, and 0 for one that does not mark it."""
+    wording, name = study.wording, study.name_keys("slot", slot.name)
+    keys = set(wording.key(f"{predicate.verb} {predicate.words('')}").split())
+    named, own = bool(keys & name), bool(keys & study.slot_words[slot.name])
+    has_digits = any(value[:1].isdigit() for value in study.values[slot.name])
     if slot.needs_cue:
-        return not keys.isdisjoint(study.wording.keys(slot.cues)) and (own or not study.wording.verb_of(slot.label))
-    has_digits = any(value[:1].isdigit() for value in study.values[name])
-    return named or (own and not has_digits) or (usual and (own or not has_digits))
+        marks = not keys.isdisjoint(wording.keys(slot.cues)) and (own or not wording.verb_of(slot.label))
+    else:
+        marks = slot.type == "bool" or named or own + usual + (not has_digits) >= 2
+    if not marks or keys & wording.relators - name:  # "leaves after" is not true of every time
+        return 0
+    has_article, has_verb = bool(keys & wording.articles), predicate.verb not in (BE, HAVE)
+    return 1 + 1.5 * named + 0.5 * has_article + 0.25 * (own + has_verb)
+
+
+def _with_article(study: Study, slot: str, predicate: Predicate) -> Predicate:
+    """Writers drop the article of "a 900 dollar price"."""
+    wording, after = study.wording, predicate.after.split()
+    singular = after and wording.key(after[-1]) == after[-1] and after[0] not in wording.partitives
+    measures = len(after) > 1 or all(value[:1].isdigit() for value in study.values[slot])
+    lacks = predicate[:2] == (HAVE, "") and singular and measures and study.slots[slot].type != "number"
+    return predicate._replace(before=wording.words.indefinite[0]) if lacks else predicate
 
 
 def _is_verbatim(study: Study, mention: Unit) -> bool:
@@ -133,6 +123,8 @@ def _predicate_at(study: Study, sentence: Sentence, first: int, last: int) -> Pr
 def _finite(study: Study, verb: str, before: list[Unit], after: list[Unit]) -> Predicate | None:
     """Puts "is going to" and "is to" as "goes to", and refuses what only looks like a predicate."""
     wording, opener = study.wording, before[0].key if before else ""
+    if any(unit.key in wording.directions and following.owner for unit, following in pairwise(before)):
+        return None  # "like to suggest"
     if verb == BE and wording.is_participle(opener):
         if not opener.endswith(wording.past_ending):
             verb, before = wording.verb_of(opener), before[1:]

@@ -8,7 +8,7 @@ from .alignment import Sentence
 from .study import Study, commonest
 
 _RESERVED = {*TEMPLATE_VARIABLES, "and", "or", "not", "if", "else", "in", "is", "true", "false", "none", "self"}
-_RESERVED |= {"act", "relation"}
+_RESERVED |= {"act", "relation", "many", "thing", "things"}
 
 Test = Callable[[Study, Sentence, int], bool]
 
@@ -23,9 +23,13 @@ def infer_roles(study: Study, domain: str) -> None:
     simple = [name for name, slot in study.slots.items() if slot.type in ("text", "number") and not slot.is_list]
     names = [name for name in simple if name in study.top_level and is_printable(name)]
     study.count = _fittest(study, names, _counts, 0.4)
+    if study.count:
+        study.slots[study.count].type, study.slots[study.count].open = "number", True
     names = [name for name in names if name != study.count and not _is_numeric(study, name)]
     varied = [name for name in names if len(study.values[name]) > min(3, study.values[name].total() / 2)]
-    study.subject = _fittest(study, varied, _is_subject, 0.25)
+    named = [name for name in names if wording.key(study.name_words["slot", name][-1]) in wording.namings]
+    study.subject = _fittest(study, named, _is_subject, 0.05) or _fittest(study, varied, _is_subject, 0.25)
+    study.subject = study.subject or next(iter(named), "")
     names = [name for name in names if name != study.subject]
     sorts = [name for name in names if wording.key(study.name_words["slot", name][-1]) in wording.sorts]
     study.kind = _fittest(study, sorts, _is_head, 0.15) or _fittest(study, names, _is_head, 0.6)
@@ -87,8 +91,8 @@ def _infer_nouns(study: Study, domain: str) -> None:
     wording, heads = study.wording, _heads(study)
     # In `hotel_inform` and `train_inform`, each act speaks of its own thing, and no one noun is true of both.
     firsts = Counter(study.name_words["act", name][0] for name in study.acts if "_" in name)
-    nouns = {word for word, acts in firsts.items() if acts > 1 and heads[wording.key(word)]}
-    if len(nouns) > 1:
+    nouns = {word for word, acts in firsts.items() if acts > 1 and study.frequency[wording.key(word)]}
+    if len(nouns) > 1 and any(heads[wording.key(noun)] for noun in nouns):
         study.act_nouns = {name: first for name in study.acts if (first := study.name_words["act", name][0]) in nouns}
     for key in heads.keys() & wording.key(domain.replace("_", " ")).split():
         heads[key] *= 3
@@ -100,15 +104,16 @@ def _infer_nouns(study: Study, domain: str) -> None:
 
 def _heads(study: Study) -> Counter[str]:
     wording, heads = study.wording, Counter[str]()
-    excluded = {key for name in study.slots for key in study.name_keys("slot", name)} | wording.opinions
+    excluded = {key for name in study.slots for key in study.name_keys("slot", name)}
+    excluded |= wording.opinions | wording.plain
     if len(sorts := wording.keys(study.values[study.kind])) > 1:
         excluded |= sorts  # "college" is one of the sorts, and is not true of them all
     for sentence in (sentence for text in study.texts for sentence in text.sentences):
         for at, unit in enumerate(sentence):
-            is_word = not unit.leaves and wording.is_content(unit.key) and unit.key not in wording.claims
+            is_word = not unit.leaves and wording.is_noun(unit.key)
             if unit.key.isalpha() and unit.key not in excluded and (is_word or unit.slot == study.kind != ""):
                 ends = not wording.is_noun(_key(sentence, at + 1)) and not any(u.leaves for u in sentence[at + 1 :][:1])
-                definite = ends and _key(sentence, at - 1) in wording.determiners and unit.key not in wording.plain
+                definite = ends and _key(sentence, at - 1) in wording.determiners
                 heads[unit.key] += 2 if _is_head(study, sentence, at) else definite
     return heads
 

@@ -32,8 +32,9 @@ def strays(study: Study, piece: Piece, units: list[Unit], slots: Collection[str]
     barred |= {
         key for name in study.top_level for key in wording.keys(study.slots[name].cues) if wording.is_content(key)
     }
-    barred |= wording.keys(study.act_nouns.values())
     barred -= own | {wording.key(study.noun_of(piece.act))} | wording.plain
+    # A slot's question serves every act, so it can't have the noun of one.
+    barred |= wording.keys(noun for noun in study.act_nouns.values() if slots or noun != study.noun_of(piece.act))
 
     def is_stray(at: int, unit: Unit) -> bool:
         is_name = at > 0 and unit.text[0].isupper() and unit.text not in wording.words.capitalized
@@ -56,7 +57,7 @@ def is_garbled(study: Study, sentence: Sentence) -> bool:
 
 
 def stands_alone(study: Study, sentence: Sentence) -> bool:
-    return sentence[0].key not in study.wording.connectives and not is_garbled(study, sentence)
+    return sentence[0].key not in study.wording.connectives - study.wording.pronouns and not is_garbled(study, sentence)
 
 
 def typical(study: Study, found: list[tuple[Piece, Sentence]]) -> tuple[Piece, Sentence] | None:
@@ -89,7 +90,7 @@ def best_sentence(study: Study, found: list[tuple[Piece, Sentence]], slots: Coll
 
 def names_act(study: Study, piece: Piece, sentence: Sentence) -> bool:
     name = study.name_keys("act", piece.act)
-    keys = {unit.key for unit in sentence if study.wording.is_content(unit.key)}
+    keys = {unit.key for unit in sentence if study.wording.is_content(unit.key)} - study.wording.plain
     return any(is_akin(key, name) for key in keys) or any(is_akin(word, keys) for word in name)
 
 

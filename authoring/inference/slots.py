@@ -1,8 +1,7 @@
 """Each slot's templates: for a value, for `dontcare`, and for asking."""
 
 import re
-from collections import Counter, defaultdict
-from statistics import mean
+from collections import Counter
 
 from ...compiler.bundle import Condition, Say, Slot
 from ...dsl.mr import Special
@@ -18,7 +17,6 @@ _TIME = re.compile(r"\d:\d\d")
 
 
 def infer_slot_templates(study: Study) -> None:
-    _order_slots(study)
     for name, slot in study.slots.items():
         if slot.silent:
             continue
@@ -32,25 +30,6 @@ def infer_slot_templates(study: Study) -> None:
             continue
         study.slots[name].says = [say(_predicate(study, study.slots[base]).said(study, mode="not_"))]
     study.phrases["only_slots"] = study.phrases["more_slots"] = study.wording.phrase("pronoun")
-
-
-def _order_slots(study: Study) -> None:
-    """Templates speak slots in the order of their declaration, so that is made the order of the texts."""
-    places: dict[str, list[float]] = defaultdict(list)
-    for text in study.texts:
-        mentions = [unit.leaves[0] for unit in text.units if unit.leaves]
-        for at, leaf in enumerate(mentions):
-            places[leaf.top].append((at + 0.5) / len(mentions))
-            parts = [other for other in mentions if (other.top, other.act) == (leaf.top, leaf.act)]
-            places[f"{leaf.top}.{leaf.slot}"].append((parts.index(leaf) + 0.5) / len(parts))
-
-    def place(name: str) -> tuple[bool, bool, bool, float]:
-        leads = name in (study.subject, study.kind, study.count, *study.deciding)
-        return name in study.negations, name != study.subject, not leads, mean(places[name] or [1])
-
-    study.slots = {name: study.slots[name] for name in sorted(study.slots, key=place)}
-    for name, slot in study.slots.items():
-        slot.children = dict.fromkeys(sorted(slot.children, key=lambda p: mean(places[f"{name}.{p}"] or [1])), False)
 
 
 def _infer_templates(study: Study, slot: Slot) -> None:
@@ -104,8 +83,10 @@ def _predicate(study: Study, slot: Slot) -> Predicate:
         study.todo("slot", name, "no text gives a wording that can be reused; check `say`")
     if wording.key(words[-1]) in wording.relators | wording.prepositions:
         return Predicate(BE, slot.label) if first not in wording.verbs else Predicate(first, " ".join(words[1:]))
-    if slot.children and not slot.cues[1:]:
+    if slot.children and not _stated_label(study, slot):
         return _around(BE, wording.phrase("concerning", value=VALUE))
+    if slot.type == "number" and wording.key(slot.label) != slot.label:
+        return Predicate(HAVE, "", as_template(slot.label))  # "has 4 stars"
     amounts = sum(bool(_AMOUNT.fullmatch(value)) for value in study.values[name]) > len(study.values[name]) / 2
     return _around(
         HAVE, wording.phrase("measured" if amounts else "labelled", label=as_template(slot.label), value=VALUE)

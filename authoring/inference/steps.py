@@ -1,17 +1,21 @@
 """The steps from a data file to a spec, in order."""
 
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from ...compiler.domain import Domain
-from ...dsl.diagnostics import Diagnostic
+from ...dsl.diagnostics import Diagnostic, NlgcError
+from ...dsl.mr import acts_of
 from ...runtime.datafiles import read_rows
 from ...runtime.specs import compile_file
 from .acts import infer_acts
+from .agreement import make_verbs_agree
 from .alignment import Aligned
 from .examples import choose_samples, covering, failing, sift
 from .labels import infer_labels
+from .order import order_slots
 from .pairs import Corpus, read_corpus, varied
 from .roles import infer_roles
 from .slots import infer_slot_templates
@@ -23,6 +27,7 @@ from .wording import Wording
 from .writer import TODO, write_spec
 
 MOST_STUDIED = 1_500
+_MOST_TRIED = 200
 
 
 class Inferred(NamedTuple):
@@ -38,11 +43,12 @@ def infer_spec(file: str | Path, name: str, language: str = "en") -> Inferred:
     whole, dropped, excerpts = sift(study, _compiled(study, name, []))
     clean = whole + excerpts
     examples = covering(clean)
-    while failed := failing(examples, _compiled(study, name, examples)):
+    while failed := failing(examples, domain := _compiled(study, name, examples)):
         dropped.update(reason for text, reason in failed.items() if text not in excerpts)
         clean = [text for text in clean if text not in failed]
         examples = covering(clean)
     choose_samples(study, examples)
+    _mark_unsound_templates(study, domain)
     summary = _summary(study, corpus, len(examples), sum(text in excerpts for text in examples), dropped)
     header = [f"Inferred by `nlgc init` from {Path(file).name}. It works as it is; read it before users do.", *summary]
     return Inferred(write_spec(study, name, header, [text.pair for text in examples]), summary, corpus.unreadable)
@@ -58,7 +64,9 @@ def _studied(corpus: Corpus, wording: Wording, name: str) -> Study:
     infer_synonyms(study)
     study.realign()
     infer_vocabulary(study)
+    order_slots(study)
     infer_slot_templates(study)
+    make_verbs_agree(study)
     infer_acts(study)
     return study
 
@@ -66,6 +74,17 @@ def _studied(corpus: Corpus, wording: Wording, name: str) -> Study:
 def _compiled(study: Study, name: str, examples: list[Aligned]) -> Domain:
     source = write_spec(study, name, [], [text.pair for text in examples])
     return Domain(compile_file(f"{name}.nlg", source).checked_bundle())
+
+
+def _mark_unsound_templates(study: Study, domain: Domain) -> None:
+    unsound: dict[str, str] = {}
+    for pair in varied(study.pairs, _MOST_TRIED):
+        with suppress(NlgcError):  # counted already, as an MR that does not fit
+            mr = domain.read(pair.mr)
+            for problem in domain.checker.check(mr, domain.template(mr)).problems[:1]:
+                unsound.setdefault(acts_of(mr)[0].name, f"line {pair.line} fails the checks: {problem.message}")
+    for act, why in unsound.items():
+        study.todo("act", act, f"the template's answer to {why}")
 
 
 def _summary(study: Study, corpus: Corpus, examples: int, excerpts: int, dropped: Counter[str]) -> list[str]:

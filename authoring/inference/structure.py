@@ -105,8 +105,8 @@ def _pair_negations(study: Study) -> None:
     """`condition_not` holds what `condition` is not."""
     for name, slot in list(study.slots.items()):
         base, _, suffix = name.rpartition("_")
-        if base and suffix in study.wording.negators and base not in study.negations and slot.type == "text":
-            if study.slots.setdefault(base, Slot(name=base)).type == "text":
-                study.negations[name], slot.negated = base, True
-                study.values[base].update(study.values[name])
-                study.top_level.add(base)
+        negates = base and suffix in study.wording.negators and base not in study.negations and slot.type == "text"
+        if negates and study.slots.setdefault(base, Slot(name=base)).type == "text":
+            study.negations[name], slot.negated = base, True
+            study.values[base].update(study.values[name])
+            study.top_level.add(base)

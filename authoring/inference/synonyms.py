@@ -1,7 +1,6 @@
 """How values are said: as they are, by a synonym, or not at all. That decides `delex`, `enum` and `silent`."""
 
 from collections import Counter, defaultdict
-from os.path import commonprefix
 
 from ...compiler.bundle import EnumValue, Slot
 from .alignment import Aligned, Leaf, Unit, lowered, runs_of
@@ -40,12 +39,17 @@ def _infer_values(study: Study, slot: Slot, given: Occurrences) -> None:
         slot.optional_mention = True
         return study.todo("slot", slot.name, "no text says its value; list its wordings, or mark it `silent`")
     synonyms = {} if slot.type == "number" else _synonyms(study, given)
+    # Writers reorder the words of a long value.
+    is_long = sum(len(value.split()) for value in seen) >= 4 * len(seen) > 0 and not slot.is_list and not numeric
+    if is_long and slot.name != study.subject:
+        slot.delex, slot.loose = True, verbatim < 1
+        return None
     few = repeats and not numeric and (len(seen) <= 6 or slot.is_list)
     if few or (synonyms and verbatim < 0.9 and len(seen) <= _MOST_VALUES):
         slot.type, slot.open = "enum", True
         for value in _spellings(seen):
             slot.values[value] = EnumValue(phrases=[value.replace("_", " "), *synonyms.get(value, [])])
-    slot.delex = slot.type != "enum" and verbatim >= 0.6 and bool(seen)
+    slot.delex = slot.type != "enum" and verbatim >= 0.6 and bool(seen) and slot.name != study.kind
     slot.optional_mention = verbatim < 0.4 and not synonyms and len(given) >= 10
     return None
 
@@ -100,27 +104,27 @@ def _synonyms(study: Study, given: Occurrences) -> dict[str, list[str]]:
 
 def _is_form_of(word: str, value: str) -> bool:
     """As "moderately" is of "moderate", but not "cheapest" of "cheap": that one claims more."""
-    shared = len(commonprefix([word, value]))
-    return " " not in value and shared >= max(4, len(value) - 1) and len(word) - shared <= 2
+    stem = value if word.startswith(value) else value[:-1]
+    return " " not in value and len(stem) > 3 and word.startswith(stem) and len(word) - len(stem) <= 2
+
+
+def _deciding_cues(study: Study, value: str, texts: list[Aligned]) -> list[str]:
+    """The words that mark a value: forms of its own first word, as "deleted" is, and words that its texts share."""
+    wording, verb = study.wording, study.wording.key(value.replace("_", " ")).partition(" ")[0]
+    units = (unit for text in texts for unit in text.units if not unit.leaves)
+    forms = [lowered([unit]) for unit in units if _is_form_of(unit.key, verb) and unit.key != wording.key(study.noun)]
+    shared = _marks(study, texts, texts, 0.65) if len(texts) < 0.8 * len(study.texts) else []
+    marks = [mark for mark in dict.fromkeys(forms + shared) if " " not in mark and mark != study.noun]
+    marked = sum(not wording.keys(marks).isdisjoint(text.words) for text in texts)
+    return marks if marked >= len(texts) / 2 and forms else []
 
 
 def _infer_deciding(study: Study, slot: Slot, given: Occurrences) -> None:
-    """A slot such as `task=delete_alarm` is never said, yet its value chooses words: "deleted"."""
-    cues = {}
-    for value in _spellings(study.values[slot.name]):
-        texts = list(dict.fromkeys(text for text, leaf in given if leaf.value == value))
-        own = [
-            word for word in study.wording.key(value.replace("_", " ")).split() if word != study.wording.key(study.noun)
-        ]
-        marks = _marks(study, texts, texts, 0.65) if len(texts) < 0.8 * len(study.texts) else []
-        forms = [
-            lowered([u]) for t in texts for u in t.units if not u.leaves and any(_is_form_of(u.key, w) for w in own[:1])
-        ]
-        marks = [mark for mark in dict.fromkeys(forms + marks) if " " not in mark and mark != study.noun]
-        marked = sum(not study.wording.keys(marks).isdisjoint(text.words) for text in texts)
-        cues[value] = (
-            marks if marked >= 0.8 * len(texts) and (forms or any(map(study.wording.is_participle, marks))) else []
-        )
+    """A slot such as `task=delete_alarm` is never said, yet its value chooses the words."""
+    cues = {
+        value: _deciding_cues(study, value, list(dict.fromkeys(text for text, leaf in given if leaf.value == value)))
+        for value in _spellings(study.values[slot.name])
+    }
     if len(cues) < 2 or not any(cues.values()):
         slot.silent = True
         return study.todo("slot", slot.name, "no text says it, so it is `silent`; give it wordings if it matters")

@@ -79,7 +79,7 @@ def _own_words(
     study: Study, name: str, names: dict[str, set[str]], owned: Counter[str], used: Counter[str]
 ) -> set[str]:
     wording = study.wording
-    barred = wording.opinions | wording.claims | study.value_words
+    barred = wording.opinions | wording.claims | study.value_words | wording.keys(study.act_nouns.values())
     barred |= {key for other, keys in names.items() if other != name for key in keys & wording.relators}
     foreign = {key for other, keys in names.items() if other != name for key in keys}
     least = max(2, owned.total() / 60)

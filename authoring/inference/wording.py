@@ -1,5 +1,6 @@
 """The words and fallback sentences of one language, read from its rule files."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from string import Template
@@ -17,28 +18,30 @@ from ...runtime.specs import compile_file
 class WordClasses(Record):
     """`en.nlg` explains each list."""
 
-    plain: list[str] = []
-    opinions: list[str] = []
-    claims: list[str] = []
-    relators: list[str] = []
-    sorts: list[str] = []
-    directions: list[str] = []
-    third_persons: list[str] = []
-    advising: list[str] = []
-    verbs: list[str] = []
-    addressees: list[str] = []
-    quantifiers: list[str] = []
-    polite: list[str] = []
-    nouns: list[str] = []
-    participle_endings: list[str] = []
-    copulas: list[str] = []
-    owning: list[str] = []
-    speakers: list[str] = []
-    pronouns: list[str] = []
-    existentials: list[str] = []
-    conditionals: list[str] = []
-    partitives: list[str] = []
-    singulars: list[str] = []
+    plain: list[str]
+    opinions: list[str]
+    claims: list[str]
+    relators: list[str]
+    sorts: list[str]
+    directions: list[str]
+    third_persons: list[str]
+    advising: list[str]
+    plural_verbs: list[str]
+    namings: list[str]
+    verbs: list[str]
+    addressees: list[str]
+    quantifiers: list[str]
+    polite: list[str]
+    nouns: list[str]
+    participle_endings: list[str]
+    copulas: list[str]
+    owning: list[str]
+    speakers: list[str]
+    pronouns: list[str]
+    existentials: list[str]
+    conditionals: list[str]
+    partitives: list[str]
+    singulars: list[str]
 
 
 class Wording:
@@ -47,9 +50,11 @@ class Wording:
     def __init__(self, code: str) -> None:
         bundle = compile_file("wording.nlg", f"domain wording\nlanguage {code}\nact inform").checked_bundle()
         self.code, self.words = code, bundle.words
-        self.language, self.tokenizer = Language(code, bundle.words), Tokenizer(bundle.words)
-        self.key = self.tokenizer.key
         classes, self._phrases = _read_rules(Path(__file__).with_name(f"{code}.nlg"))
+        self._irregular = pairs(classes.third_persons)
+        spellings = [*self.words.spellings, *(f"{form} = {verb}" for verb, form in self._irregular.items())]
+        self.tokenizer = Tokenizer(self.words.model_copy(update={"spellings": spellings}))
+        self.language, self.key = Language(code, bundle.words), self.tokenizer.key
         words, keys = bundle.words, self.keys
         self.articles, self.prepositions = keys(words.articles), keys(words.prepositions)
         self.determiners, self.auxiliaries = keys(words.determiners) | self.articles, keys(words.auxiliaries)
@@ -64,8 +69,9 @@ class Wording:
         self.existentials, self.conditionals = keys(classes.existentials), keys(classes.conditionals)
         self.partitives, self.singulars = keys(classes.partitives), pairs(classes.singulars)
         self.sorts, self.directions = keys(classes.sorts), pairs(classes.directions)
-        self._irregular = pairs(classes.third_persons)
         self.advising = keys(classes.advising)
+        self._plural_verbs = pairs(classes.plural_verbs)
+        self.namings = keys(classes.namings)
         self.numbers = pairs(words.numbers)
         self.truths = dict.fromkeys(words.true, True) | dict.fromkeys(words.false, False)
         self._participle_endings = tuple(classes.participle_endings)
@@ -98,15 +104,27 @@ class Wording:
     def third_person(self, verb: str) -> str:
         return self._irregular.get(verb) or self.language.plural(verb)
 
+    def plural_verb(self, verb: str) -> str:
+        if verb in self._plural_verbs:
+            return self._plural_verbs[verb]
+        return next((base for base in sorted(self.verbs) if self.third_person(base) == verb), verb)
+
     def phrase(self, which: str, /, **parts: str) -> str:
-        return Template(self._phrases[which]).substitute(parts)
+        """An article in the phrase agrees with the part after it."""
+
+        def agreeing(match: re.Match[str]) -> str:
+            following = parts.get(match[2], "")
+            fits = match[1] in self.words.indefinite and following[:1].isalpha()
+            return f"{self.language.article(following)} ${match[2]}" if fits else match[0]
+
+        return Template(re.sub(r"(\w+) \$(\w+)", agreeing, self._phrases[which])).substitute(parts)
 
 
 def _read_rules(path: Path) -> tuple[WordClasses, dict[str, str]]:
     statements, faults = parse(read_text(path), str(path))
     notes = Notes()
     block = next(statement for statement in statements if statement.rule == "words")
-    classes = settings(WordClasses, dict(WordClasses()), block, notes)
+    classes = settings(WordClasses, {name: [] for name in WordClasses.model_fields}, block, notes)
     if faults or notes.diagnostics or classes is None:
         raise NlgcError(*faults, *notes.diagnostics)
     return classes, {phrase.texts[0]: phrase.texts[1] for phrase in statements if phrase.rule == "phrase"}

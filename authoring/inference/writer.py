@@ -15,7 +15,7 @@ from .study import Study
 
 TODO = "TODO"
 _WIDTH = 116
-_FLAGS = ("delex", "needs_cue", "shared", "optional_mention", "silent")
+_FLAGS = ("delex", "loose", "needs_cue", "shared", "optional_mention", "silent")
 _PLAIN = re.compile(r"yes|no|dontcare|\d+")
 
 
@@ -41,6 +41,14 @@ def write_spec(study: Study, name: str, header: list[str], examples: list[Pair])
             line
             for key, relation in study.relations.items()
             for line in [*_todos(study, "relation", key), f"relation {key} {{ join {quote(relation.join)} }}"]
+        ],
+        [
+            "# The model rewords the template's answer, as the examples do: a small one can't compose acts by itself.",
+            "style drafted {",
+            *(f"  {part} {quote(wording.phrase(part))}" for part in ("header", "request")),
+            '  separator "\\n\\n"',
+            "}",
+            "prompt { style drafted }",
         ],
         list(_examples(examples)),
     ]
