@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ..dsl.mr import MR, Node, Placeholder
-from .discourse import merged, said_once
+from .discourse import entities_of, merged, said_once
 from .patterns import fill
 from .scope import Draft, Scope, special_of
 from .templates import tidy
@@ -29,8 +29,8 @@ def _clause(draft: Draft, node: Node) -> str:
     if node.kind == "relation":
         connective = bundle.relations[node.name].join or node.name
         return f" {connective} ".join([_clause(draft, child) for child in node.children])
-    scope = Scope(draft, node.children, {"act": [node.name]})
-    return f"{bundle.acts[node.name].text} {', '.join(_slots(scope, node.children))}".strip()
+    entities = [_slots(Scope(draft, slots, {"act": [node.name]}), slots) for slots in entities_of(bundle, node)]
+    return f"{bundle.acts[node.name].text} {'; '.join(map(', '.join, entities))}".strip()
 
 
 def _slots(scope: Scope, nodes: MR) -> list[str]:

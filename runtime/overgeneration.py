@@ -13,7 +13,7 @@ from .backends.protocol import Backend, Completion, Request
 from .candidates import Attempt, Pool
 from .scorers.registry import Scorers
 
-_REMINDERS = (0, 2, 1, 3)
+_REMINDERS = (4, 2, 1, 3)
 _WARMING = 0.1
 _SENTENCE_END = re.compile(r"[.!?](?= )")
 

@@ -60,7 +60,7 @@ def _objects(items: list[Item], negator: Item, lexicon: Lexicon) -> list[tuple[I
                 break
             link = "or" if key in lexicon.alternatives else "and" if key in lexicon.additives else "comma"
             link, gap = link if governed else "start", 0
-        elif governed and (key in lexicon.conjunctions or key in lexicon.subjects):
+        elif governed and (key in lexicon.conjunctions or key in lexicon.subjects or key in lexicon.auxiliaries):
             break
         else:
             gap += 1 if key in lexicon.prepositions else 2

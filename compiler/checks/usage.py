@@ -49,16 +49,39 @@ def sentences_of(reading: Reading) -> list[list[Item]]:
 
 def is_fragment(sentence: list[Item], reading: Reading) -> bool:
     """Whether it lists values with no word that could be a verb: "Today, no rain, in Napa"."""
-    lexicon = reading.lexicon
-    for before, item in pairwise([None, *sentence]):
-        if not lexicon.auxiliaries.isdisjoint(item.key.split()) or (before and before.key in lexicon.subjects):
-            return False
-        plain = not (
-            item.hits or item.entry.operator or item.key in lexicon.tokenizer.function or item.key in PUNCTUATION
-        )
-        if plain and not item.entry.acts and (not item.entry.cues or (before and before.is_frame)):
-            return False
-    return any(item.is_content for item in sentence)
+    for _, group in groupby(sentence, lambda item: item.clause):
+        clause = list(group)
+        cued = [item for item in clause if _is_predicate(item)]
+        if any(_may_be_verb(item, before, reading) for before, item in pairwise([None, *clause]) if item not in cued):
+            return False  # a later clause can lean on this verb: "it is on Steam but not on Mac"
+        if any(item.is_content for item in clause) and not cued:
+            return True
+    return False
+
+
+def _is_predicate(item: Item) -> bool:
+    """Whether it says a value or a part by its cue, as "deleted", "can't answer" and "starts" do."""
+    return any(
+        fact.special == "topic"
+        or (isinstance(fact.value, str) and fact.value in fact.slot.values and fact.slot.values[fact.value].cues)
+        for fact, _ in item.hits
+    )
+
+
+def _may_be_verb(item: Item, before: Item | None, reading: Reading) -> bool:
+    lexicon, words = reading.lexicon, item.key.split()
+    if not lexicon.auxiliaries.isdisjoint(words) or (before and before.key in lexicon.subjects):
+        return True
+    if item.hits:
+        return words[0] in lexicon.subjects  # "I like"
+    if item.entry.operator or item.key in lexicon.tokenizer.function or item.key in PUNCTUATION:
+        return False
+    if item.entry.acts:
+        return " " in item.key and item.key[-1].isalpha()
+    if before and before.hits:  # after a name or a time it may be, but not in "cloudy skies" or "45 degrees"
+        return before.is_frame or before.hits[0][0].slot.type == "text" or (not before.index and not item.entry.cues)
+    follows = before and (before.key in lexicon.determiners or before.key in lexicon.prepositions)
+    return not follows and not item.entry.cues and reading.items[min(item.index + 1, len(reading.items) - 1)].key != ","
 
 
 def is_question(reading: Reading) -> bool:
