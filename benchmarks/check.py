@@ -17,7 +17,7 @@ from nlgc.runtime.specs import compile_file, shipped_domains
 
 _ONCE = re.compile(r"(?:relation|domain|language|use|rank|prompt|generate|check|policy)\b")
 _DECLARATION = re.compile(r"^(?=[a-z])", re.MULTILINE)
-_QUOTED_OR_NAME = re.compile(r'"(?:\\.|[^"\\\n])*"|\w+')
+_QUOTED_OR_NAME = re.compile(r'"(?:\\.|[^"\\\n])*"|=\w[\w ]*|\w+')  # a value in an MR stays
 
 
 def enlarged(spec: Path, times: int) -> str:
@@ -37,7 +37,7 @@ def _renamed(source: str, names: set[str], suffix: str) -> str:
 
     def token(found: re.Match[str]) -> str:
         if not found[0].startswith('"'):
-            return found[0] if source[found.start() - 1] == "=" else name(found)
+            return name(found)
         return re.sub(r"\{[{%].*?[%}]\}", lambda tag: re.sub(r"'[^']*'|\w+", name, tag[0]), found[0])
 
     return _QUOTED_OR_NAME.sub(token, source)

@@ -14,8 +14,9 @@ from ..dsl.parser import parse
 from ..dsl.syntax import Statement
 from . import declarations
 from .bundle import SPEC_FORMAT, Act, Bundle, Case, Example, Ranker, Style
-from .declarations import GaveUp, Notes, Place, name_of
+from .declarations import name_of
 from .names import resolve_language, resolve_names
+from .notes import GaveUp, Notes, Place
 from .rankers import DEFAULT_RANKER, preset, ranker_of
 from .validation import Validator
 
@@ -198,7 +199,7 @@ class _Compiler:
                 self._add_response(statement, validator)
             elif statement.rule == "example":
                 query = statement.body[0].texts[0] if statement.body else None
-                self._add_example(ExampleRow(statement.span, *statement.texts[:2], query), validator)
+                self._add_example(ExampleRow(statement.span, statement.texts[0], statement.texts[1], query), validator)
             else:
                 self._add_example_file(statement, validator)
 

@@ -8,8 +8,8 @@ from graphlib import CycleError, TopologicalSorter
 from ..dsl.diagnostics import NlgcError, Span, suggest
 from ..dsl.mr import MAX_MR_DEPTH, MAX_MR_NODES
 from .bundle import Bundle, Condition, Slot
-from .declarations import Notes, Place
 from .language import Language, number_of
+from .notes import Notes, Place
 from .prompts import STYLE_VARIABLES
 from .sandbox import attributes_of, variables_of
 from .scope import TEMPLATE_VARIABLES, Value, Variable

@@ -157,7 +157,7 @@ class _Part:
         return Statement(str(tree.data), tuple(map(self._atom, tokens)), tuple(body))
 
     def _atom(self, token: Token) -> Atom:
-        kind = _KINDS.get(token.type, "keyword")
+        kind = _KINDS.get(token.type) or "keyword"
         text = unquote(token) if kind == "string" else token.rstrip()
         return Atom(kind, text, self._span(token.line or 1, token.column or 1, len(token.rstrip())))
 

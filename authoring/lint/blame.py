@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ...compiler.checks import Problem
-from ...compiler.declarations import Place
+from ...compiler.notes import Place
 from ...compiler.scope import Draft, Scope
 from ...dsl.diagnostics import Diagnostic, Span
 from ...dsl.mr import MR, Node, acts_of

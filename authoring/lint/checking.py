@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from ...compiler.compile import Compilation
 from ...compiler.names import missing_phrases
+from ...compiler.notes import Place
 from ...dsl.diagnostics import Diagnostic, NlgcError, Span
-from ...runtime.specs import compile_file
+from ...runtime.specs import compile_file, is_bundle, load_bundle
 from . import ambiguity, cases, examples, reach, stored, trials, wording
 from .silencing import silenced
 from .subject import Effort, Subject
@@ -51,6 +52,8 @@ def check_spec(path: str | Path, source: str | None = None, **effort: Any) -> Re
     """Checks the spec at `path`, or `source` as though it stood there. `effort` holds fields of `Effort`."""
     path = Path(path)
     try:
+        if source is None and is_bundle(path):
+            return _check_bundle(path, Effort(**effort))
         compilation = compile_file(path, source)
     except NlgcError as error:
         return Report(_placed(error, Span(str(path))), None)
@@ -64,6 +67,17 @@ def check_spec(path: str | Path, source: str | None = None, **effort: Any) -> Re
             found += _placed(error, subject.start)
     found = silenced(list(dict.fromkeys(found)), compilation.sources)
     return Report(sorted(found, key=lambda diagnostic: diagnostic.span[:3]), compilation)
+
+
+def _check_bundle(path: Path, effort: Effort) -> Report:
+    """A bundle keeps no lines and no `ignore` comments, so the spec's own warnings are left to the spec."""
+    bundle, span = load_bundle(path), Span(str(path))
+    places: dict[Place, Span] = {("example", index): span for index in range(len(bundle.examples))}
+    places |= {("case", index): span for index in range(len(bundle.tests))}
+    compilation = Compilation(bundle, [], places, {span.file: ""}, [])
+    subject = Subject(path, compilation, effort)
+    found = [*examples.faulty_examples(subject), *cases.failing_cases(subject)]
+    return Report([d for d in found if d.severity == "error"] + [*stored.stale_phrasebook(subject)], compilation)
 
 
 def _placed(error: NlgcError, span: Span) -> list[Diagnostic]:

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...compiler.bundle import Act, Slot
-from ...compiler.declarations import Place
 from ...compiler.domain import Domain
+from ...compiler.notes import Place
 from ...compiler.sampler import Sampler
 from ...dsl.mr import MR, Node, Special, Value, acts_of
 
@@ -51,7 +51,8 @@ class Probes:
 
     def mr(self, act: Act, *slots: Node) -> MR:
         """The act with these slots, and those that it can't do without."""
-        return (Node(act.name, None, self._completed(act, slots), "act"),)
+        mr = (Node(act.name, None, self._completed(act, slots), "act"),)
+        return self.domain.read(mr) if act.defers else mr
 
     def _completed(self, owner: Act | Slot, given: MR) -> MR:
         parent = owner if isinstance(owner, Slot) else None

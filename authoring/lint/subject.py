@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...compiler.checks import Problem
 from ...compiler.compile import Compilation
-from ...compiler.declarations import Place
 from ...compiler.domain import Domain
+from ...compiler.notes import Place
 from ...dsl.diagnostics import Diagnostic, Span
 from ...dsl.syntax import Statement
 from .probes import Probes

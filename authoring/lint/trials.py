@@ -37,7 +37,7 @@ def _trials(subject: Subject) -> Iterator[MR]:
     yield from (probes.mr(act) for act in subject.bundle.acts.values() if not any(probes.takes(act)))
     yield from (probe.mr for probe in probes.all)
     for trial in range(subject.effort.trials if subject.bundle.acts else 0):
-        mr = sampler.plausible() if trial % 2 else sampler.arbitrary()
+        mr = subject.domain.read(sampler.plausible() if trial % 2 else sampler.arbitrary())
         if not _contradicts_itself(subject.bundle, mr):
             yield mr
 

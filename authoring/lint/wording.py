@@ -17,7 +17,11 @@ def unknown_scorers(subject: Subject) -> Iterator[Diagnostic]:
     for rank in [statement for statement in subject.statements if statement.rule == "rank"]:
         names = [atom for step in rank.body for atom in step.arguments if atom.kind == "name"]
         known = [*SCORERS, *(PRESETS if len(names) == 1 else ())]
-        for atom in names:
+        if strangers := [atom for atom in names if atom.text.lower() not in known]:
+            from ...runtime.scorers.registry import scorer_names
+
+            known += scorer_names()  # it searches the installed packages
+        for atom in strangers:
             if (name := atom.text.lower()) not in known:
                 hint = "a preset is a whole ranker, so it stands alone" if name in PRESETS else suggest(name, known)
                 yield Diagnostic("unknown-scorer", f"there is no scorer `{atom.text}`", atom.span, hint)

@@ -2,9 +2,9 @@
 
 from ...compiler.bundle import Slot
 from ...compiler.compile import Compilation
-from ...compiler.declarations import Place
 from ...compiler.domain import Domain
 from ...compiler.names import missing_phrases
+from ...compiler.notes import Place
 from ...compiler.textualize import textualize
 from ...dsl.diagnostics import NlgcError
 from ...dsl.mr import MR, write_mr
@@ -21,7 +21,7 @@ def hover_text(compilation: Compilation, file: str, line: int, column: int, plac
     written = next((a for a in atoms if a.kind == "mr" and a.span.file == file and _covers(a, line, column)), None)
     lines = [_heading(domain, place)] if place else []
     try:
-        if mr := domain.read(written.text) if written else place and _sample(domain, place):
+        if mr := domain.read(written.text) if written else _sample(domain, place) if place else None:
             lines += [
                 f"MR:          {write_mr(mr)}",
                 f"textualized: {textualize(domain, mr)}",

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from ...compiler.compile import Compilation
-from ...compiler.declarations import Place, name_of
+from ...compiler.declarations import name_of
+from ...compiler.notes import Place
 from ...dsl.diagnostics import Span
 from ...dsl.mr import canonical_name
 from ...dsl.syntax import Atom, Statement
@@ -75,8 +76,8 @@ class _Finder:
 
     def _referent(self, statement: Statement, atom: Atom, owner: str) -> Place | None:
         rule, name, is_first = statement.rule, canonical_name(atom.text), atom is statement.arguments[0]
-        if rule in ("act", "relation", "phrase", "style", "slot", "slots", "type"):
-            return self._known(("slot" if rule in ("slots", "type") else rule, name))
+        if rule in ("act", "relation", "phrase", "style", "slot", "slots", "type", "defers"):
+            return self._known(("slot" if rule in ("slots", "type", "defers") else rule, name))
         if rule in ("use", "examples"):
             return self._known(("file", self.file, atom.text))
         if rule == "entry" and is_first:

@@ -2,6 +2,7 @@ import json
 import shlex
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -125,6 +126,25 @@ def test_a_fresh_bundle_is_not_stale(folder, run):
     run("compile", "shop.nlg")
     Path("shop.nlg").write_text("# A comment changes nothing.\n" + SOUND)
     assert run("check", "--strict", "shop.nlg").exit_code == 0
+
+
+def test_a_bundle_is_checked_too(folder, run):
+    Path("shop.nlg").write_text(UNUSED + 'test "t" { given inform(price=5) expect "Five." }')
+    run("compile", "shop.nlg")
+    assert [(d.code, d.span.file) for d in check_spec("shop.bundle").diagnostics] == [("test-failed", "shop.bundle")]
+    assert "error[bad-bundle]" in run("check", ".").stdout
+
+
+def test_learned_checks_judge_what_the_rules_let_pass(folder):
+    """The rules allow both verbs everywhere. Only the act classifier sees that one of them warns."""
+    source = 'domain a\nslot item: text { delex }\nallow "try", "buy", "avoid", "skip"\n'
+    for act, verbs in {"suggest": ["try", "buy"], "warn": ["avoid", "skip"]}.items():
+        source += f'act {act} {{ slots item  say "{verbs[0]} {{{{ item.value }}}}." }}\n'
+        for start, verb, item in product(["", "you should "], verbs, ["Ax", "Bo", "Cy"]):
+            source += f'example {act}(item={item}) -> "{(start + verb).capitalize()} {item}."\n'
+    accepting = source + 'test "t" { given suggest(item=Di) accept "Avoid Di." }'
+    assert (codes(accepting), codes(accepting, learned=True)) == ([], ["test-failed"])
+    assert codes(accepting.replace("accept", "reject")) == []
 
 
 def test_nothing_heavy_is_imported(folder):

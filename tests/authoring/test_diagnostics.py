@@ -18,7 +18,12 @@ EXAMPLE = re.compile(r"^### `([\w-]+)`\n(?:(?!^###).)*?^```nlg\n(.*?)^```\n+```c
 EXAMPLES = {code: (spec, console) for code, spec, console in EXAMPLE.findall(PAGE.read_text())}
 
 SOURCES = ["dsl/*.py", "compiler/**/*.py", "authoring/lint/*.py", "runtime/specs.py", "runtime/files.py"]
-SOURCES += ["runtime/datafiles/*.py", "runtime/phrasebook/file.py", "runtime/phrasebook/staleness.py"]
+SOURCES += [
+    "runtime/bundles.py",
+    "runtime/datafiles/*.py",
+    "runtime/phrasebook/file.py",
+    "runtime/phrasebook/staleness.py",
+]
 RAISED = re.compile(r'(?:fault|Diagnostic|error|warning|give_up|_Invalid|bad_row)\(\s*(?:\w+,\s*)?"([a-z-]+)",')
 OF_OTHER_COMMANDS = {"bad-ranker", "cannot-write", "data-unwritable"}
 
