@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from time import perf_counter
 
+from ..dsl.diagnostics import NlgcError
 from ..dsl.mr import write_mr
 from ..runtime.answers import Answer, Job, Source
 from ..runtime.candidates import Attempt
@@ -33,7 +34,8 @@ class Answering:
         self._unasked = iter(range(len(cases)))
         self._running: dict[Job, tuple[int, float]] = {}
         self._samples: dict[Job, list[Attempt]] = {}
-        self._done: dict[int, Record] = {}
+        self._done: dict[int, Record | None] = {}
+        self.refused: list[tuple[Case, NlgcError]] = []  # such as an MR with too long a query; these have no record
         self._yielded = 0
 
     def __iter__(self) -> Iterator[Record]:
@@ -44,14 +46,18 @@ class Answering:
             yield from self._ready()
 
     def _ready(self) -> Iterator[Record]:
-        while record := self._done.pop(self._yielded, None):
+        while self._yielded in self._done:
             self._yielded += 1
-            yield record
+            if record := self._done.pop(self._yielded - 1):
+                yield record
 
     def _start(self, index: int) -> Job | None:
         """The job, if only the LLM can answer it."""
         case, start = self.cases[index], perf_counter()
-        job = self.generator.start(write_mr(case.mr), case.query, self.seed, self.via)
+        try:
+            job = self.generator.start(write_mr(case.mr), case.query, self.seed, self.via)
+        except NlgcError as error:
+            return self._refuse(index, error)
         self._running[job] = index, start
         if job.answer is None:
             return job
@@ -71,13 +77,21 @@ class Answering:
 
         if self.gated:
             for job in generator.ask_llm(pull, self._note):
-                yield self._finish(job, job.answer or generator.template_answer(job))
+                try:
+                    self._finish(job, job.answer or generator.template_answer(job))
+                except NlgcError as error:
+                    self._refuse(self._running.pop(job)[0], error)
+                yield
             return
         prompter, settings = generator.domain.prompter, generator.bundle.generate
         for search in overgenerate(pull, backend, prompter, generator.scorers, settings, False, self._note):
             for job in search.jobs:
                 candidates, _ = search.pool.ranked(job, generator.bundle.ranker)
                 yield self._finish(job, Answer(candidates[0].text, "llm", candidates=tuple(candidates)))
+
+    def _refuse(self, index: int, error: NlgcError) -> None:
+        self.refused.append((self.cases[index], error))
+        self._done[index] = None
 
     def _note(self, search: Search) -> None:
         self._samples |= dict.fromkeys(search.jobs, search.samples)

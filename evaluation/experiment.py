@@ -165,10 +165,15 @@ class Experiment:
                 generator.backend = backends[model]
             backends.clear()  # one model at a time is in memory
             settings = self._settings(generator.bundle, via, gated)
-            answers = self.progress(Answering(generator, cases, plan.seed, via, gated, plan.batched))
+            answering = Answering(generator, cases, plan.seed, via, gated, plan.batched)
+            answers = self.progress(answering)
             answers = answers if gated else (reranked(self.scorers, record, first, False) for record in answers)
             scored = (add_scores(self.scorers, record, [*CHEAP_SCORERS]) for record in answers)
             records = self._kept(scored, settings, self._file(f"{model} {prompt.style} {prompt.shots}", several))
+            refused = [replace(e.diagnostics[0], span=Span(str(plan.input), c.line)) for c, e in answering.refused]
+            self.faults = list(dict.fromkeys([*self.faults, *refused]))
+            if not records:
+                raise answering.refused[0][1]
             backends[model] = vars(generator).get("backend")
             yield self._report(records, settings)
             for ranker in others:

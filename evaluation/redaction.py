@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from ..compiler.checks import Problem
 from ..compiler.domain import Domain
-from ..compiler.patterns import fill
 from ..compiler.shapes import map_values
 from ..dsl.mr import MR, Node, write_mr
 from ..runtime.answers import Candidate
+from ..runtime.scorers.wording import with_values_of
 from .records import Record
 
 _PIECE = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+")
@@ -42,12 +42,7 @@ class Redactor:
 
     def text(self, text: str) -> str:
         """A word of a sensitive value goes too, and so does any number that may be such a value in another form."""
-        shapes = self.domain.shapes
-        text = shapes.relexicalize(self.safe, shapes.delexicalize_partly(self.real, text)[0])
-        left = self.real._replace(
-            bindings={n: b for n, b in self.real.bindings.items() if b.value not in self._swaps.values()}
-        )
-        text = fill(shapes.delexicalize_query(left, text), shapes.fillers(self.safe), self.domain.language)
+        text = with_values_of(self.domain, self.real, self.safe, text)
         return _PIECE.sub(lambda piece: "#" if self._is_secret(piece[0].casefold()) else piece[0], text)
 
     def _is_secret(self, piece: str) -> bool:

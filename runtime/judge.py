@@ -143,8 +143,9 @@ class Judge:
             risks = enumerate(classifier.risks(seams))
             risk, at = max(((risk, at) for at, risk in risks if seams[at] not in known), default=(classifier.limit, 0))
             if words and risk > classifier.limit:
-                start, end = words[max(0, at - 1)].start, words[min(at, len(words) - 1)].end
-                yield Problem("garbled", f"the acceptability classifier refuses `{text[start:end]}`", (start, end))
+                near = words[max(0, at - 1) : at + 1]
+                message = f"the acceptability classifier refuses `{' '.join(word.form for word in near)}`"
+                yield Problem("garbled", message, (near[0].start, near[-1].end))
         elif classifier and self.acceptability(mr, text) < classifier.least_acceptable:
             yield Problem("garbled", "the acceptability classifier refuses this text", (0, len(text)))
 

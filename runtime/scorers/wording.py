@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ...compiler.domain import Domain
 from ...compiler.sampler import Sampler
+from ...compiler.shapes import Shape
 from ...dsl.mr import MR
 
 # A classifier reads no further, so that its time stays bounded.
@@ -39,10 +40,17 @@ def forms_of(domain: Domain, mr: MR, text: str) -> list[str]:
 
 def with_stand_ins(domain: Domain, mr: MR, text: str) -> tuple[MR, str]:
     """What a pretrained model is shown: ordinary values from the spec, in place of the delexicalized ones."""
-    shapes = domain.shapes
-    shape = shapes.of(mr)
-    shown = shapes.with_stand_ins(shape)
-    return shown.lexicalized, shapes.relexicalize(shown, shapes.delexicalize_partly(shape, text[:MAX_CHARACTERS])[0])
+    shape = domain.shapes.of(mr)
+    shown = domain.shapes.with_stand_ins(shape)
+    return shown.lexicalized, with_values_of(domain, shape, shown, text[:MAX_CHARACTERS])
+
+
+def with_values_of(domain: Domain, real: Shape, other: Shape, text: str) -> str:
+    """`text` with the values of `other` for those of `real`, also where the checks can't tell whose a value is."""
+    shapes, taken = domain.shapes, {binding.value for binding in other.bindings.values()}
+    text = shapes.relexicalize(other, shapes.delexicalize_partly(real, text)[0])
+    left = real._replace(bindings={name: bound for name, bound in real.bindings.items() if bound.value not in taken})
+    return shapes.relexicalize(other, shapes.delexicalize_query(left, text))
 
 
 def template_lessons(domain: Domain, per_act: int, like_examples: int) -> list[tuple[MR, str]]:

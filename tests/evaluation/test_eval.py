@@ -93,6 +93,16 @@ def test_a_bad_row_keeps_its_place_and_the_others_are_measured(command):
     assert [(row["line"], "error" in row) for row in rows] == [(1, False), (2, True), (3, False)]
 
 
+def test_an_mr_that_the_generator_refuses_is_a_bad_row(command, spec):
+    book = load(spec).phrasebook
+    book.reject("confirm(item=desk)", "Do you mean the desk?", replacement="Do you want the desk?")
+    lines = book.path.read_text().splitlines(keepends=True)
+    book.path.write_text("".join(line for line in lines if "Do you want" not in line))
+    result = command(*TEMPLATES)
+    assert (result.exit_code, result.stdout[:5]) == (1, "3 MRs")
+    assert "rejected-template" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("arguments", "code"),
     [

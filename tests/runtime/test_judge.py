@@ -71,7 +71,7 @@ def test_garbled_texts_score_lower_and_the_worst_are_refused_at_their_seam():
     assert sum(lower) > 0.7 * len(missed)
     refusals = [(wrong, problem) for mr, _, wrong in missed for problem in judge.verify(mr, wrong).problems]
     assert refusals
-    assert all(f"`{text[slice(*problem.span)]}`" in problem.message for text, problem in refusals)
+    assert all(0 < len(text[slice(*problem.span)]) < len(text) for text, problem in refusals)
 
 
 def test_examples_and_templates_are_never_refused(spec):
