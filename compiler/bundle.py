@@ -122,7 +122,6 @@ class Style(Record):
 class PromptSettings(Record):
     style: str = "textualized"
     shots: int = Field(10, ge=0, le=200)
-    nearest: int = Field(0, ge=0, le=10)
     chat: bool = False
     query: bool = False
     placeholders: Literal["samples", "names", "none"] = "samples"

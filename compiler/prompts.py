@@ -88,14 +88,14 @@ class Prompter:
         """The shape with the values that the model is given."""
         return self.domain.shapes.with_stand_ins(shape)
 
-    def prompt(self, shape: Shape, query: str | None = None, reminders: int | None = None) -> Prompt:
-        """The shots that are most like this MR stand again just before it: `reminders` of them, or as the spec sets."""
+    def prompt(self, shape: Shape, query: str | None = None, reminders: int = 0) -> Prompt:
+        """With `reminders`, that many of the shots that are most like this MR stand again, just before it."""
         shared, style = self._shared(kind_of(shape.mr)), self.style
         header = self._render(style.header, shape.mr, None)
         request = self._render(style.request, self._visible(shape), self._query(shape, query))
         wanted = _features(shape.mr)
         nearest = sorted(shared, key=lambda turn: (turn.features - wanted).total() + (wanted - turn.features).total())
-        again = nearest[: self.settings.nearest if reminders is None else reminders][::-1]
+        again = nearest[:reminders][::-1]
 
         def answered(turns: list[_Turn]) -> str:
             return "".join(f"{turn.request}{turn.answer}{style.close}{style.separator}" for turn in turns)

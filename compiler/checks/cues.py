@@ -10,7 +10,7 @@ _REACH_BACK, _REACH_AHEAD = 8, 4
 class Cues:
     def __init__(self, items: list[Item], lexicon: Lexicon, facts: list[Fact]) -> None:
         self.items, self.lexicon = items, lexicon
-        self._slots = {fact.slot.name for fact in facts}
+        self._slots = {fact.slot.name: fact.slot for fact in facts}
         # Bare numbers could be taken for each other, and so could "8 gb" and "500 gb".
         kinds: dict[str, set[str]] = {}
         for fact in facts:
@@ -96,11 +96,16 @@ class Cues:
         if not fact.concrete:
             return None
         if fact.slot.type in ("text", "number") and (cue := self.claimant(mention, fact)):
-            return f"stands by `{cue.key}`, a cue of `{min(cue.entry.cues & self._slots)}`"
+            return f"stands by `{cue.key}`, a cue of `{min(cue.entry.cues & self._slots.keys())}`"
         if self.owns(mention, fact):
             return None
         counts = any(item.hits for item in self.items[mention.index + 1 : mention.index + 2])
-        if fact.slot.type == "number" and mention.key in self.lexicon.tokenizer.function and not counts:
+        if (
+            fact.slot.type == "number"
+            and mention.key in self.lexicon.tokenizer.function
+            and not counts
+            and mention.key != fact.wording
+        ):
             return "is not a count here"
         rivals = [other for other, _ in mention.hits if other.name != fact.name and self.owns(mention, other)]
         if rivals:
@@ -119,9 +124,10 @@ class Cues:
         before, after = self._beside[mention]
         literal = fact.slot.type in ("text", "number")
         for cue in before[:1] + after[:1]:
-            if cue in self._serving or cue.hits or cue.entry.cues.isdisjoint(self._slots - set(fact.path)):
+            if cue in self._serving or cue.hits or cue.entry.cues.isdisjoint(self._slots.keys() - fact.path):
                 continue
-            if cue.index == mention.index + 1 and literal and not fact.frame:
+            alike = any(self._slots[name].type == fact.slot.type for name in cue.entry.cues & self._slots.keys())
+            if cue.index == mention.index + 1 and literal and alike and not fact.frame:
                 return cue
             direct = cue.index == mention.index - 1
             # A frame may stand between a cue and its value: "the high today", "the price of the X".
