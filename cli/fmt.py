@@ -30,13 +30,13 @@ def _format(spec: Path, check: bool) -> bool:
     from ..runtime.files import read_text, write_text
 
     piped = str(spec) == "-"
-    source = sys.stdin.read().removeprefix("\ufeff") if piped else read_text(spec)
+    source = click.get_text_stream("stdin", "utf-8-sig", "surrogateescape").read() if piped else read_text(spec)
     formatted = format_spec(source, str(spec))
     if check:
         for line in unified_diff(source.split("\n"), formatted.split("\n"), str(spec), str(spec), lineterm=""):
             say(line)
     elif piped:
-        sys.stdout.write(formatted)
+        click.echo(formatted.encode(), nl=False)
     elif formatted != source:
         write_text(spec, formatted)
         note(f"formatted {spec}")

@@ -85,7 +85,7 @@ def _lookalikes(subject: Subject) -> Iterator[tuple[Act, Slot, Slot]]:
     for act, names, together in groups:
         alike = defaultdict[tuple[object, ...], list[Slot]](list)
         for slot in [bundle.slots[name] for name in sorted(names, key=order.__getitem__)]:
-            if slot.type == "nested" or slot.silent or slot.optional_mention:
+            if slot.type == "nested" or slot.silent or slot.optional_mention or slot.name in act.defers:
                 continue
             cues = slot.yes if slot.type == "bool" else [*slot.cues, *slot.unit, slot.label * (slot.scheme != "value")]
             marks = {lexicon.tokenizer.key(cue) for cue in cues} - {""} or ({""} if together else set())

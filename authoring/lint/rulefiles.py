@@ -12,7 +12,7 @@ _DOMAIN = re.compile(r"^[ \t]*domain\s", re.MULTILINE)
 
 def users_of(path: Path, source: str | None = None) -> list[Path]:
     """If `path` names no domain, the specs in its folder and the one above that use it."""
-    if _names_domain(path, source):
+    if (source is None and not path.is_file()) or _names_domain(path, source):
         return []
     above = path.parent.parent if path.parent.name else path.parent / ".."
     specs = [spec for folder in (path.parent, above) for spec in sorted(folder.glob("*.nlg")) if _is_spec(spec)]
