@@ -1,10 +1,9 @@
-"""Chooses the examples, and the stand-in values that must not be among them.
+"""Chooses the examples.
 
 Examples are the model's shots, and the checks learn from them what is harmless. So a pair is kept only if the spec,
 with no examples at all, accounts for each of its words.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from heapq import heapify, heappop, heappush
@@ -22,7 +21,6 @@ from .study import Study
 
 _MOST_OF_A_KIND = 12
 _MOST_EXAMPLES = 120
-_SAMPLES = 3
 
 _REASONS = {
     "omission": "leave out or change a value",
@@ -138,32 +136,3 @@ def _features(text: Aligned) -> list[tuple[str, ...]]:
     return list(
         dict.fromkeys([*((act,) for act in acts), *((acts[leaf.act], leaf.slot) for leaf in text.leaves), *forms])
     )
-
-
-def choose_samples(study: Study, examples: list[Aligned]) -> None:
-    """A model takes a stand-in that is also in its shots for the shot's value, and copies the facts beside it."""
-    shown = " ".join(f" {unit.key} " for text in examples for unit in text.units)
-    shown = " ".join(["", *shown.split(), ""])
-    meaningful = study.value_words | {key for words in study.slot_words.values() for key in words}
-    meaningful |= {study.wording.key(study.noun), *study.wording.connectives}
-    for name, slot in study.slots.items():
-        if not slot.delex or slot.negated:
-            continue
-        seen = [value for value, _ in study.values[name].most_common(200) if value.isprintable()]
-        made = [_with_other_digits(value, step) for step in (1, 2, 3) for value in seen[:3]]
-        fresh = [value for value in dict.fromkeys(seen + made) if f" {study.wording.key(value)} " not in shown]
-        fresh = [value for value in fresh if slot.type != "number" or (value[-1].isdigit() and value not in ("0", "1"))]
-
-        def awkwardness(value: str, seen: list[str] = seen) -> tuple[bool, bool, bool]:
-            keys = study.wording.key(value).split()
-            mixed = len(keys) > 1 and any(key in meaningful or not study.wording.is_content(key) for key in keys)
-            return value not in seen, mixed, len(keys) > 3
-
-        slot.samples = sorted(fresh, key=awkwardness)[:_SAMPLES]
-        if not slot.samples:
-            study.todo("slot", name, "every value is in an example; add a `sample` that is in none")
-
-
-def _with_other_digits(value: str, step: int) -> str:
-    """A made-up value of the same form. Only a number's last digit changes, so that a time stays a time."""
-    return re.sub(r"\d(?=\D*$)", lambda digit: str((int(digit[0]) + step) % 10), value)

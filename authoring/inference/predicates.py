@@ -47,8 +47,9 @@ def usual_predicate(study: Study, slot: str, has_label: bool) -> Predicate | Non
         after = study.wording.key(predicate.after).split()
         # "Puzzle solving" is no way to say every genre.
         general = not after or len(values[predicate.after]) > 1 or any(is_akin(key, name) for key in after)
-        usual = count / _STATEMENT_WEIGHT >= max(2, min(5, len(mentions) / 5))
-        if general and (usual or not has_label) and (merit := _merit(study, study.slots[slot], predicate, usual)):
+        usual = count / _STATEMENT_WEIGHT >= max(2, len(mentions) / 5)
+        trusted = usual or not has_label or count / _STATEMENT_WEIGHT >= 5
+        if general and trusted and (merit := _merit(study, study.slots[slot], predicate, usual)):
             scores[predicate] = count * merit
     return _with_article(study, slot, max(scores, key=scores.__getitem__)) if scores else None
 

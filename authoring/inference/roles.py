@@ -82,7 +82,7 @@ def _is_head(study: Study, sentence: Sentence, at: int) -> bool:
         if unit.key in wording.words.indefinite or unit.key in wording.negators:
             is_attribute = _key(sentence, back - 1) in wording.owning | wording.prepositions | wording.connectives
             return not is_attribute or any(earlier.key in wording.speakers for earlier in sentence[:back])
-        if not unit.leaves and not wording.is_content(unit.key):
+        if not unit.leaves and (not wording.is_content(unit.key) or unit.key in wording.relators | wording.verbs):
             return False
     return False
 

@@ -13,11 +13,12 @@ from ...runtime.specs import compile_file
 from .acts import infer_acts
 from .agreement import make_verbs_agree
 from .alignment import Aligned
-from .examples import choose_samples, covering, failing, sift
+from .examples import covering, failing, sift
 from .labels import infer_labels
 from .order import order_slots
 from .pairs import Corpus, read_corpus, varied
 from .roles import infer_roles
+from .samples import choose_samples
 from .slots import infer_slot_templates
 from .structure import infer_structure
 from .study import Study
@@ -47,7 +48,7 @@ def infer_spec(file: str | Path, name: str, language: str = "en") -> Inferred:
         dropped.update(reason for text, reason in failed.items() if text not in excerpts)
         clean = [text for text in clean if text not in failed]
         examples = covering(clean)
-    choose_samples(study, examples)
+    examples = choose_samples(study, examples)
     _mark_unsound_templates(study, domain)
     summary = _summary(study, corpus, len(examples), sum(text in excerpts for text in examples), dropped)
     header = [f"Inferred by `nlgc init` from {Path(file).name}. It works as it is; read it before users do.", *summary]

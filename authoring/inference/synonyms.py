@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from ...compiler.bundle import EnumValue, Slot
 from .alignment import Aligned, Leaf, Unit, lowered, runs_of
 from .study import Study
+from .vocabulary import is_akin
 
 _MOST_VALUES = 40
 _MOST_SYNONYMS = 5
@@ -111,8 +112,8 @@ def _is_form_of(word: str, value: str) -> bool:
 def _deciding_cues(study: Study, value: str, texts: list[Aligned]) -> list[str]:
     """The words that mark a value: forms of its own first word, as "deleted" is, and words that its texts share."""
     wording, verb = study.wording, study.wording.key(value.replace("_", " ")).partition(" ")[0]
-    units = (unit for text in texts for unit in text.units if not unit.leaves)
-    forms = [lowered([unit]) for unit in units if _is_form_of(unit.key, verb) and unit.key != wording.key(study.noun)]
+    units = (unit for text in texts for unit in text.units if not unit.leaves and unit.key != wording.key(study.noun))
+    forms = [lowered([unit]) for unit in units if is_akin(unit.key, {verb}) and wording.is_content(unit.key)]
     shared = _marks(study, texts, texts, 0.65) if len(texts) < 0.8 * len(study.texts) else []
     marks = [mark for mark in dict.fromkeys(forms + shared) if " " not in mark and mark != study.noun]
     marked = sum(not wording.keys(marks).isdisjoint(text.words) for text in texts)

@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from nlgc.authoring.inference import infer_spec
 from nlgc.authoring.lint import check_spec
 from nlgc.compiler.domain import Domain
@@ -71,7 +70,7 @@ def test_types_labels_and_flags(camp):
         ("inform_count(count=1, near=Bell Tarn)", "There is 1 campsite that is near Bell Tarn."),
         (
             "inform_count(count=9, dogsallowed=dont_care)",
-            "There are 9 campsites, each of which may or may not allow dogs.",
+            "There are 9 campsites that may or may not allow dogs.",
         ),
         ("inform_only_match(name=Owl Moor, pitches=8)", "Owl Moor is the only campsite that has 8 pitches."),
         ("apologize(hasshowers=no)", "Sorry, there is no campsite that does not have showers."),

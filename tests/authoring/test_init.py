@@ -2,10 +2,9 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-
 from nlgc.authoring import scaffold
-from nlgc.cli.init import command
 from nlgc.authoring.lint import check_spec
+from nlgc.cli.init import command
 from nlgc.dsl.diagnostics import NlgcError
 from nlgc.runtime import load
 from nlgc.runtime.specs import shipped_domains
