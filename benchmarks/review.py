@@ -26,7 +26,7 @@ from nlgc.runtime import load
 from nlgc.runtime.answers import Candidate
 from nlgc.runtime.specs import shipped_domains
 
-DOWN, UP = b"\x1b[B", b"\x1b[A"
+DOWN = b"\x1b[B"
 PLACE = "MRs · ([0-9,]+) of ([0-9,]+)"
 
 
@@ -34,25 +34,28 @@ class Terminal:
     def __init__(self, *arguments: str | Path) -> None:
         self.master, slave = pty.openpty()
         termios.tcsetwinsize(slave, (40, 140))
-        self.started, self.unread = time.perf_counter(), b""
+        self.started, self.unread, self.output = time.perf_counter(), b"", bytearray()
         command = [sys.executable, "-m", "nlgc.cli", "review", *arguments]
         self.process = subprocess.Popen(command, stdin=slave, stdout=slave, stderr=slave)
         os.close(slave)
+
+    def _read(self) -> bytes:
+        self.output += (data := os.read(self.master, 1 << 16))
+        return data
 
     def wait_for(self, pattern: str) -> re.Match[bytes]:
         while not (match := re.search(pattern.encode(), self.unread)):
             if not select.select([self.master], [], [], 60)[0]:
                 raise TimeoutError(pattern)
-            self.unread = self.unread[-200:] + os.read(self.master, 1 << 16)
+            self.unread = self.unread[-200:] + self._read()
         return match
 
-    def rest(self, seconds: float) -> bytes:
-        seen, end = self.unread, time.perf_counter() + seconds
+    def rest(self, seconds: float) -> None:
+        end = time.perf_counter() + seconds
         while (left := end - time.perf_counter()) > 0:
             if select.select([self.master], [], [], left)[0]:
-                seen += os.read(self.master, 1 << 16)
+                self._read()
         self.unread = b""
-        return seen
 
     def press(self, key: bytes, effect: str) -> float:
         start = time.perf_counter()
@@ -62,9 +65,10 @@ class Terminal:
 
     def steps(self, count: int, pause: float = 0.1) -> list[float]:
         """The seconds that each press of the down arrow takes to change the place in the list."""
-        seconds, place = [], "1"
+        seconds = []
         for _ in range(count):
-            place = [place, *(found[0].decode() for found in re.findall(PLACE.encode(), self.rest(pause)))][-1]
+            self.rest(pause)
+            place = re.findall(PLACE.encode(), self.output)[-1][0].decode()
             seconds.append(self.press(DOWN, f"MRs · (?!{place} )[0-9,]+ of"))
         return seconds
 
@@ -122,12 +126,10 @@ def time_run(spec: Path, run: Path, size: int, repeats: int) -> None:
 def time_live(spec: Path, model: str) -> None:
     terminal = Terminal(spec, "--model", model)
     terminal.wait_for(PLACE)
-    loading, keys = [], [(DOWN, "MRs · 2 of"), (UP, "MRs · 1 of")]
-    while b"Writing with" not in terminal.rest(0.1):
-        key, effect = keys[len(loading) % 2]
-        loading.append(terminal.press(key, effect))
-    print(f"{model}\n  next MR, while the model loads: {spread(loading)}")
-    terminal.press(DOWN, PLACE)
+    loading = []
+    while not re.search(b"Writing with|no model", terminal.output):
+        loading += terminal.steps(1, pause=0.4)
+    print(f"{model}\n  next MR, while the model loads: {spread(loading)}", flush=True)
     print(f"  next MR, while it writes: {spread(terminal.steps(20, pause=0.4))}")
     terminal.close()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
+from typing import Any
 
 from textual.app import App, SystemCommand
 from textual.screen import Screen
@@ -12,7 +13,7 @@ from .keys import COMMANDS
 from .screens.main import MainScreen
 from .state.review import Options, Review
 
-_COLOURS = {"success": "#2f9e5b", "warning": "#d18a12", "error": "#d9434f"}
+_COLOURS: dict[str, Any] = {"success": "#2f9e5b", "warning": "#d18a12", "error": "#d9434f"}
 DARK = Theme(
     "nlgc-dark",
     "#4c9be8",

@@ -143,6 +143,7 @@ def test_listing_the_commands_does_not_import_textual_and_a_pipe_is_refused(spec
         command = [sys.executable, "-X", "importtime", "-m", "nlgc.cli", *arguments]
         return subprocess.run(command, capture_output=True, text=True)
 
-    assert "| textual" not in nlgc("--help").stderr
+    imported = nlgc("--help").stderr
+    assert "click" in imported and "textual.app" not in imported
     refused = nlgc("review", spec)
     assert refused.returncode == 2 and "needs a terminal" in refused.stderr

@@ -62,7 +62,7 @@ async def test_approving_a_failed_text_asks_first_and_records_the_override(revie
 
 async def test_an_edit_is_checked_as_it_is_typed(reviewing, run, spec):
     async with reviewing(run) as reviewer:
-        await reviewer.press("e", "left", *" qz", "end")
+        await reviewer.press("e", "left", *" qz")
         await reviewer.sees("up «qz»")
         await reviewer.retype("4 cups of chai, coming up.")
         await reviewer.sees("Passes every check")

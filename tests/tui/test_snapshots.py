@@ -26,6 +26,6 @@ async def test_screen(reviewing, run, name, size, keys):
 async def test_editor(reviewing, run):
     async with reviewing(run) as reviewer:
         await reviewer.press("e")
-        await reviewer.retype("4 cups of chai and a biscuit.")
+        await reviewer.retype("Your order is 4 cups of chai and a biscuit.")
         await reviewer.sees("«biscuit»")
         await reviewer.matches("editor")

@@ -8,7 +8,7 @@ from textual.content import Content
 from ...dsl.diagnostics import NlgcError, fault
 from ...dsl.mr import MR
 from ...runtime.phrasebook import Change
-from ..marking import BAD, GOOD, WARN, counted, marked, plain, problem_notes
+from ..marking import BAD, GOOD, WARN, counted, marked, plain, problem_notes, telling_problems
 from ..state.offers import Offer
 from ..state.review import Sheet
 from .desk import Desk
@@ -33,7 +33,7 @@ class Deciding(Desk):
                 (plain("Edit it first"), self.action_edit),
                 (plain("Approve it as it is, against the checks"), partial(self._override, sheet, offer.text)),
             ]
-            self.app.push_screen(Picker(f"This text fails a check: {offer.verdict.problems[0].kind}", choices))
+            self.app.push_screen(Picker(f"This text fails a check: {telling_problems(offer.verdict)[0].kind}", choices))
 
     def _override(self, sheet: Sheet, text: str) -> None:
         with self.attempt("Not approved"):

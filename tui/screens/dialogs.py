@@ -1,5 +1,6 @@
 """What opens over the main screen: a list to choose from, a line to type, a page to read."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from typing import ClassVar, TypeVar
 
@@ -12,7 +13,6 @@ from textual.message import Message
 from textual.screen import ModalScreen
 from textual.widgets import OptionList, Static, TextArea
 from textual.widgets.text_area import Edit, EditResult
-from textual.worker import get_current_worker
 
 from ...dsl.diagnostics import NlgcError
 from ..marking import BAD, QUIET, line, plain
@@ -20,6 +20,7 @@ from ..marking import BAD, QUIET, line, plain
 T = TypeVar("T")
 
 MAX_TYPED_CHARACTERS = 10_000
+_PAUSE_SECONDS = 0.03  # a burst of keys is checked once
 Choice = tuple[Content, Callable[[], object]]
 
 
@@ -91,14 +92,14 @@ class Ask(Dialog[None]):
         if self._preview:
             self._look_at(self._preview, self._field.text.strip())
 
-    @work(thread=True, exclusive=True)
-    def _look_at(self, preview: Callable[[str], Content], text: str) -> None:
-        worker = get_current_worker()
+    @work(exclusive=True)
+    async def _look_at(self, preview: Callable[[str], Content], text: str) -> None:
+        await asyncio.sleep(_PAUSE_SECONDS)
         try:
-            result = preview(text) if text else Content("")
+            result = await asyncio.to_thread(preview, text) if text else Content("")
         except NlgcError as error:
             result = plain(str(error), BAD)
-        self.call_later(lambda: worker.is_cancelled or self._result.update(result))
+        self._result.update(result)
 
     @on(Entered)
     def _entered(self) -> None:
@@ -121,6 +122,9 @@ class _Field(TextArea):
             event.prevent_default()
             event.stop()
             self.post_message(Entered())
+        elif event.key == "ctrl+u":  # TextArea's own clears only one row of a wrapped line
+            event.stop()
+            self.clear()
 
     def edit(self, edit: Edit) -> EditResult:
         """Pasted text can hold line breaks and escape codes."""

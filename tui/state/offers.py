@@ -89,7 +89,7 @@ def _ranked(drafts: list[Draft], ranker: Ranker) -> tuple[list[Candidate], str, 
 
 def _reason(passed: list[Candidate], total: int, decided_by: str) -> str:
     if not passed:
-        return f"None of {total} passes the checks, which leaves the template." if total else ""
+        return f"No candidate passes the checks ({total} written)." if total else ""
     if len(passed) == 1:
         return f"Candidate 1 is the only one of {total} to pass the checks."
     if not decided_by:

@@ -12,8 +12,9 @@ from .sources import Sighting, Source
 
 Status = Literal["approved", "started", "unreviewed", "failed", "invalid"]
 
-FIRST_READ = 100  # MRs read before the screen opens
-_LARGE_MR = 40  # nodes
+# MRs read before the screen opens. A saved record costs more, for its candidates.
+_FIRST_RECORDS, _FIRST_ROWS = 100, 500
+_DOUBTFUL_NODES = 40
 
 
 @dataclass(slots=True, eq=False)
@@ -32,7 +33,7 @@ class Item:
     @property
     def urgency(self) -> float:
         """Each MR counts once, and up to three times by doubt. Without candidates, a long MR is the doubtful one."""
-        guess = min(0.5, self.nodes / _LARGE_MR)
+        guess = min(0.5, self.nodes / _DOUBTFUL_NODES)
         return sum(1 + 2 * (sighting.outcome.failures if sighting.outcome else guess) for sighting in self.sightings)
 
 
@@ -52,14 +53,15 @@ class Filter(NamedTuple):
 class Worklist:
     def __init__(self, source: Source, decisions: Decisions) -> None:
         self.source, self.decisions = source, decisions
-        self.sightings = list(islice(source.sightings, FIRST_READ))
+        first = _FIRST_RECORDS if source.run else _FIRST_ROWS
+        self.sightings = list(islice(source.sightings, first))
         if not self.sightings:
             raise fault("no-mrs", f"there is no MR in {source.title}")
         self.items: dict[str, Item] = {}
         for sighting in self.sightings:
             self._file(sighting, self.items)
         self.filter = Filter()
-        self.reading = len(self.sightings) == FIRST_READ
+        self.reading = len(self.sightings) == first
         self.moved = False  # whether the reviewer has chosen a place in the list
         self.ordered: list[Item] = []
         self.shown: list[Item] = []
