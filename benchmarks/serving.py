@@ -19,7 +19,6 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 import psutil
-import uvloop
 from aiohttp import web
 from fastapi import Response
 from nlgc.compiler.sampler import Sampler
@@ -229,7 +228,7 @@ def main() -> None:
     generator = load(args.spec, cache=False)
     mrs = mrs_of(generator, args.input, args.mrs)
     for part in [args.part] if args.part else PARTS:
-        uvloop.run(PARTS[part](args, generator, mrs))
+        asyncio.run(PARTS[part](args, generator, mrs))
 
 
 if __name__ == "__main__":

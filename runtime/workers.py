@@ -96,7 +96,7 @@ def _map_chunks(make_worker: Callable[[], Any], chunks: list[list[Any]], workers
             _Worker,  # pyright: ignore[reportArgumentType]
             fn_constructor_args=(make_worker, max(1, int(resources["CPU"]) // workers)),
             compute=ray.data.ActorPoolStrategy(size=workers, max_tasks_in_flight_per_actor=2),
-            num_cpus=min(1, resources["CPU"] / workers),
+            num_cpus=_share(resources["CPU"], workers),
             num_gpus=_share(resources.get("GPU", 0), workers),
             max_restarts=_RESTARTS,
             max_task_retries=_RESTARTS,
@@ -112,9 +112,26 @@ def _map_chunks(make_worker: Callable[[], Any], chunks: list[list[Any]], workers
         raise fault("worker-died", message, hint="each holds a model: try fewer, if memory is short") from None
 
 
-def _share(gpus: float, workers: int) -> float:
-    """The largest part of one GPU that every worker can have. Ray counts in ten-thousandths."""
-    return 10_000 // -(-workers // int(gpus)) / 10_000 if gpus >= 1 else 0
+def _share(devices: float, workers: int) -> float:
+    """The largest part of one device that every worker can have. Ray counts in ten-thousandths."""
+    return 10_000 // -(-workers // int(devices)) / 10_000 if devices >= 1 else 0
+
+
+def _start(folder: str) -> None:
+    import ray
+
+    try:
+        ray.init(
+            address="local",
+            resources={"TPU": 0},  # a TPU's details would be read from a metadata address
+            include_dashboard=False,
+            log_to_driver=False,
+            logging_level="error",
+            object_store_memory=500_000_000,
+            _temp_dir=folder,
+        )
+    except Exception as error:  # Ray raises a bare Exception when a start times out
+        raise fault("ray-failed", f"Ray could not start: {error}", hint="one worker needs no Ray") from None
 
 
 def _note(message: dict[str, Any], **_: object) -> None:
@@ -154,15 +171,7 @@ def _ray_running() -> Iterator[None]:
             patch.object(worker, "print_to_stdstream", _note),
         ):
             try:
-                ray.init(
-                    address="local",
-                    resources={"TPU": 0},  # a TPU's details would be read from a metadata address too
-                    include_dashboard=False,
-                    log_to_driver=False,
-                    logging_level=logging.ERROR,
-                    object_store_memory=500_000_000,
-                    _temp_dir=folder,
-                )
+                _start(folder)
                 yield
             finally:
                 ray.shutdown()

@@ -55,8 +55,9 @@ def serve(app: FastAPI, service: Service, listener: socket.socket) -> None:
             _announce(service, listener)
             await uvicorn.Server(config).serve([listener])
 
-    with suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=config.get_loop_factory()) as runner:
-        runner.run(run())
+    # Not uvloop: it accepts one connection each turn, so under load a burst of new callers waits past its deadlines.
+    with suppress(KeyboardInterrupt):
+        asyncio.run(run())
 
 
 def _favour_the_loop() -> None:
