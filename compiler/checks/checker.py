@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from ...dsl.mr import MR, acts_of, walk
 from .facts import Fact, FactReader
-from .form import forbidden_phrases, form_problems
+from .forbidden import forbidden_phrases
+from .form import form_problems
 from .lexicon import Lexicon
 from .problems import Mention, Problem, Verdict
 from .reading import Reading

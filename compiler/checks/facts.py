@@ -29,6 +29,7 @@ class Fact:
     phrases: dict[str, bool] = field(default_factory=dict)
 
     wording: str = ""  # the phrase that nlgc itself writes
+    group: str = ""  # the value's class
 
     @property
     def concrete(self) -> bool:
@@ -81,7 +82,8 @@ class FactReader:
                     needed = required and not (listed and listed.optional_mention)
                     written = slot.yes[0] if isinstance(value, bool) else self.domain.values.filler(slot, value).text
                     phrases, wording = self._phrases(slot, value), self.lexicon.tokenizer.key(written)
-                    yield Fact(slot, value, entity, path, frame, needed, "", phrases, wording)
+                    group = self.domain.shapes.class_of(slot.name, str(value)) if slot.classes else ""
+                    yield Fact(slot, value, entity, path, frame, needed, "", phrases, wording, group)
         for child in node.children:
             yield from self._of(child, entity, (*parents, slot))
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ..bundle import CheckSettings
 from ..language import Language
-from .lexicon import Lexicon
+from .forbidden import forbidden_phrases
 from .problems import Problem
 from .reading import Reading
 from .scanner import SENTENCE_ENDS, Item
@@ -29,40 +29,10 @@ def form_problems(reading: Reading, language: Language, limits: CheckSettings) -
         yield Problem("garbled", "a bracket or quotation mark has no partner", whole)
     if not items[0].hits and items[0].key in ",.;:!?)":
         yield Problem("garbled", "the text starts with punctuation", items[0].span)
-    yield from dict.fromkeys(forbidden_phrases(items, lexicon))
+    yield from forbidden_phrases(items, lexicon)
     for first, second in pairwise(items):
         if why := _misfit(reading, first, second, language):
             yield Problem("garbled", f"`{text[first.start : second.end]}` {why}", (first.start, second.end))
-
-
-def forbidden_phrases(items: list[Item], lexicon: Lexicon) -> Iterator[Problem]:
-    """The spec's banned phrases, and the word sequences that its language never has."""
-    for words in (_words(items), _words(items, lexicon)):
-        keys = [word for word, _ in words]
-        for index, word in enumerate(keys):
-            for phrase, banned in lexicon.forbidden.get(word, ()):
-                matched = [item for _, item in words[index : index + len(phrase)]]
-                if keys[index : index + len(phrase)] != phrase or (
-                    words[index][1].hits and not banned and word[0] != "<"
-                ):
-                    continue
-                span = (matched[0].start, matched[-1].end)
-                if banned:
-                    yield Problem("banned", f"the spec bans `{' '.join(phrase)}`", span)
-                else:
-                    yield Problem("garbled", f"`{' '.join(phrase)}` is not how the language goes", span)
-
-
-def _words(items: list[Item], lexicon: Lexicon | None = None) -> list[tuple[str, Item]]:
-    """With a lexicon, `<slot>` stands for each value in its first wording. A name matches nothing: it is the user's."""
-    words = []
-    for item in items:
-        fact = item.hits[0][0] if item.hits else None
-        if fact and lexicon and fact.concrete and item.key == fact.wording:
-            words.append((f"<{fact.name}>", item))
-        else:
-            words += [(word, item) for word in (["<>"] if fact and fact.slot.type == "text" else item.key.split())]
-    return words
 
 
 def _misfit(reading: Reading, first: Item, second: Item, language: Language) -> str | None:

@@ -79,7 +79,9 @@ def _may_be_verb(item: Item, before: Item | None, reading: Reading) -> bool:
     if item.entry.acts:
         return " " in item.key and item.key[-1].isalpha()
     if before and before.hits:  # after a name or a time it may be, but not in "cloudy skies" or "45 degrees"
-        return before.is_frame or before.hits[0][0].slot.type == "text" or (not before.index and not item.entry.cues)
+        fact = before.hits[0][0]
+        is_name = fact.slot.type == "text" or before.is_frame
+        return (is_name and not fact.path) or ((is_name or not before.index) and not item.entry.cues)
     follows = before and (before.key in lexicon.determiners or before.key in lexicon.prepositions)
     return not follows and not item.entry.cues and reading.items[min(item.index + 1, len(reading.items) - 1)].key != ","
 
@@ -90,10 +92,10 @@ def is_question(reading: Reading) -> bool:
 
 def repeats_of(reading: Reading) -> list[tuple[str, Item]]:
     """Each value that is said more often than the MR holds it, and each run of words that stands twice."""
-    repeats, counts = [], Counter[str]()
+    repeats, counts, function = [], Counter[str](), reading.lexicon.tokenizer.function
     for mention in reading.mentions:
         counts[mention.key] += 1
-        if counts[mention.key] > len(mention.hits) and mention.hits[0][0].concrete:
+        if counts[mention.key] > len(mention.hits) and mention.hits[0][0].concrete and mention.key not in function:
             repeats.append((mention.hits[0][0].name, mention))
     words, seen = [item for item in reading.items if item.key not in PUNCTUATION], set()
     for index, item in enumerate(words):

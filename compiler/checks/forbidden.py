@@ -1,0 +1,46 @@
+"""The spec's banned phrases, and the word sequences that its language never has."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .lexicon import Lexicon
+from .problems import Problem
+from .scanner import Item
+
+
+class _Word(NamedTuple):
+    key: str
+    item: Item
+    wildcards: tuple[str, ...] = ()  # those that match the whole item, from its first word
+
+
+def forbidden_phrases(items: list[Item], lexicon: Lexicon) -> Iterator[Problem]:
+    words = [word for item in items for word in _words(item)]
+    for index, word in enumerate(words):
+        for first in (word.key, *word.wildcards):
+            for phrase, banned in lexicon.forbidden.get(first, ()):
+                in_a_value = word.item.hits and first == word.key  # such as the "A" of "an A eco rating"
+                if (banned or not in_a_value) and (last := _match(words, index, phrase)):
+                    span, text = (word.item.start, last.end), " ".join(phrase)
+                    why = f"the spec bans `{text}`" if banned else f"`{text}` is not how the language goes"
+                    yield Problem("banned" if banned else "garbled", why, span)
+
+
+def _words(item: Item) -> list[_Word]:
+    """A name matches no phrase: it is the user's. `<slot>` and `<class>` match a value in its first wording."""
+    fact = item.hits[0][0] if item.hits else None
+    keys = [""] if fact and fact.concrete and fact.slot.type == "text" else item.key.split()
+    wildcards = (f"<{fact.name}>", f"<{fact.group}>") if fact and item.key == fact.wording else ()
+    return [_Word(key, item, () if index else wildcards) for index, key in enumerate(keys)]
+
+
+def _match(words: list[_Word], index: int, phrase: list[str]) -> Item | None:
+    """The last item of the phrase, if it stands at `index`."""
+    last = None
+    for wanted in phrase:
+        if index >= len(words) or (wanted != words[index].key and wanted not in words[index].wildcards):
+            return None
+        last, index = words[index].item, index + 1
+        while wanted.startswith("<") and index < len(words) and words[index].item is last:
+            index += 1
+    return last
