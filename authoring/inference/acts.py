@@ -144,8 +144,9 @@ def _declare_words(study: Study, act: Act, pieces: list[Piece]) -> None:
     ]
     # An act named for "only" or "all" is false without it.
     claimed = [word for key in sorted(name & wording.claims) for word in (key, wording.singulars.get(key)) if word]
-    marked = all(not set(claimed).isdisjoint(wording.key(say.template).split()) for say in act.says)
-    act.cues = claimed if marked else []
+    cues = claimed or act.cues
+    marked = all(not wording.keys(cues).isdisjoint(wording.key(say.template).split()) for say in act.says)
+    act.cues = cues if marked else []
     act.allow = [written[key] for key in words[:MOST_WORDS] if key not in act.cues]
     if act.name in study.act_nouns and wording.key(study.act_nouns[act.name]) not in words:
         act.allow.append(study.act_nouns[act.name])

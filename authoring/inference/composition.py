@@ -40,6 +40,10 @@ def composed_templates(study: Study, act: Act, pieces: list[Piece], stated: list
         says += [say(text, study.subject) for text in texts]
     if study.count and not act.denies and (study.count in seen or not lead):
         says += _counted(study, act, asks)
+    if lead and lead.addressed and not (says or wants or asks or act.denies):
+        # Without such a word, "you want a hotel near X" would pass as "this is a hotel near X".
+        words = [*lead.words.lower().split(), *study.name_words["act", act.name]]
+        act.cues = [word for word in dict.fromkeys(words) if word.isalpha() and wording.is_content(wording.key(word))]
     return says + _unnamed(study, act, lead)
 
 

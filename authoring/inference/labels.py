@@ -37,13 +37,16 @@ def _split(study: Study, name: str, known: set[str]) -> list[str]:
     def is_known(word: str) -> bool:
         return study.wording.key(word) in known and (len(word) > 2 or not study.wording.is_content(word))
 
+    def cost_of(word: str) -> float:
+        return 1 if is_known(word) else 1 + 0.4 * len(word)
+
     @cache
     def cheapest(rest: str) -> tuple[float, tuple[str, ...]]:
-        options = [(1.0 if is_known(rest) else 1 + 0.4 * len(rest), (rest,))] if is_known(rest) or rest[3:] else []
+        options: list[tuple[float, tuple[str, ...]]] = [(cost_of(rest), (rest,))] if is_known(rest) or rest[3:] else []
         for cut in range(2, len(rest) - 1):
             if is_known(rest[:cut]) or cut > 3:
                 cost, words = cheapest(rest[cut:])
-                options.append((cost + (1 if is_known(rest[:cut]) else 1 + 0.4 * cut), (rest[:cut], *words)))
+                options.append((cost + cost_of(rest[:cut]), (rest[:cut], *words)))
         return min(options, default=(float("inf"), (rest,)))
 
     words = cheapest(name)[1] if len(name) <= _LONGEST_NAME else (name,)

@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -146,7 +147,7 @@ def test_slots_with_like_values_are_told_apart_by_their_words(tmp_path):
     ports = ["Oban", "Mull", "Iona", "Tiree", "Coll", "Barra", "Jura", "Skye"]
     rows = [
         (f"inform(origin={a}, dest={b}) request(day=?)", f"The ferry goes from {a} to {b}. What day will you sail?")
-        for a, b in zip(ports, ports[1:], strict=False)
+        for a, b in pairwise(ports)
     ]
     domain = compiled(inferred_from(tmp_path, rows).source)
     mr = "inform(origin=Islay, dest=Arran)"
