@@ -12,7 +12,8 @@ from .language import Language, number_of
 from .notes import Notes, Place
 from .prompts import STYLE_VARIABLES
 from .sandbox import attributes_of, variables_of
-from .scope import TEMPLATE_VARIABLES, Value, Variable
+from .scope import TEMPLATE_VARIABLES
+from .variables import Value, Variable
 
 _CONTEXT = ("act", "relation", "value")
 _ATTRIBUTES = sorted({name for exposed in (Value, Variable) for name in vars(exposed) if not name.startswith("_")})

@@ -11,9 +11,9 @@ from .bundle import PromptSettings
 from .patterns import Filler, capitalized, fill, pattern_of
 from .sampler import Sampler
 from .sandbox import render
-from .scope import special_of
 from .shapes import Shape
 from .textualize import data_line, pseudo_reference, textualize
+from .values import special_of
 
 if TYPE_CHECKING:
     from .domain import Domain

@@ -1,51 +1,20 @@
 """What a template sees: the slots of one act, or the parts of one nested slot, and which of them have been spoken."""
 
-import re
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
-from functools import total_ordering
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..dsl.mr import MR, Node, Placeholder, Special
+from ..dsl.mr import MR, Node
 from .bundle import Condition, Say, Slot
-from .language import number_of
-from .patterns import Filler, escape
+from .draft import Draft
 from .sandbox import render, variables_of
-
-if TYPE_CHECKING:
-    from .domain import Domain
+from .values import comparable, count_of, special_of
+from .variables import Lazy, Value, Variable
 
 TEMPLATE_VARIABLES = (
     *("value", "label", "unit", "said", "starter", "list", "either"),
     *("rest", "last", "asked", "unknown", "dontcare"),
 )
-
-_OPEN, _CLOSE = "\ue000", "\ue001"
-_MARK = re.compile(f"{_OPEN}(\\d+){_CLOSE}")
-_SPECIAL_PHRASES = {Special.ASKED: "asked", Special.DONTCARE: "dontcare", Special.UNKNOWN: "unknown"}
-
-
-def special_of(node: Node) -> str:
-    """Why a slot has no value to speak, or nothing if it has one."""
-    if isinstance(node.value, Special):
-        return _SPECIAL_PHRASES[node.value]
-    return "empty" if node.value == () else ""
-
-
-class Draft:
-    """One text being written. It holds marks in place of values, which no template or tidying can change."""
-
-    def __init__(self, domain: "Domain") -> None:
-        self.domain = domain
-        self.fillers: dict[str, Filler] = {}
-
-    def mark(self, slot: Slot, value: str, reword: Callable[[str, str], str] | None = None) -> str:
-        name, filler = str(len(self.fillers)), self.domain.values.filler(slot, value)
-        self.fillers[name] = filler._replace(text=reword(value, filler.text)) if reword else filler
-        return f"{_OPEN}{name}{_CLOSE}"
-
-    def pattern(self, text: str) -> str:
-        return _MARK.sub(lambda mark: f"{{{mark[1]}}}" if mark[1] in self.fillers else "", escape(text))
 
 
 class Scope:
@@ -94,18 +63,12 @@ class Scope:
             nodes = nodes or self.nodes.get(name, [])
             nodes = [child for n in nodes for child in n.children if child.name == part] if part else nodes
             tested = condition.equals is not None or condition.like is not None
-            values = [text for n in nodes if tested or not special_of(n) for text in self._comparable(n)]
+            values = [text for n in nodes if tested or not special_of(n) for text in comparable(n)]
         if condition.equals is not None:
             values = [value for value in values if value.casefold() == condition.equals.casefold()]
         elif condition.like is not None:
             values = [value for value in values if fnmatchcase(value.casefold(), condition.like.casefold())]
         return bool(values) != condition.negated
-
-    @staticmethod
-    def _comparable(node: Node) -> Sequence[str]:
-        if isinstance(node.value, bool):
-            return ["yes", "true"] if node.value else ["no", "false"]
-        return node.value if isinstance(node.value, tuple) else [node.value or ""]
 
     def render(self, template: str, /, **local: Any) -> str:
         def lookup(name: str) -> Any:
@@ -147,7 +110,7 @@ class Scope:
 
     def _reworded(self, name: str, reword: Callable[[str, str], str]) -> str:
         self.spoken.add(name)
-        values = [value for node in self.nodes[name] for value in self._comparable(node)]
+        values = [value for node in self.nodes[name] for value in comparable(node)]
         return self.join([self.draft.mark(self.slot(name), value, reword) for value in values])
 
     def label(self, name: str) -> str:
@@ -182,8 +145,7 @@ class Scope:
             self.parent
             or slot.type in ("bool", "nested")
             or slot.scheme == "value"
-            or (slot.type == "enum"
-            and slot.text_template)
+            or (slot.type == "enum" and slot.text_template)
         ):
             return "{{ value }}"
         return self.bundle.phrases["named_slot"]
@@ -197,7 +159,7 @@ class Scope:
             own = {"value": whole, "label": slot.label, "said": Lazy(lambda: self._said(node, parts))}
             text = parts.render(template, **(outer | own))
             return f"{text} {whole}".strip()
-        unit = Lazy(lambda: self.language.counted(_count_of(node), slot.unit[0]) if slot.unit else "")
+        unit = Lazy(lambda: self.language.counted(count_of(node), slot.unit[0]) if slot.unit else "")
         label = slot.yes[0] if slot.type == "bool" and slot.scheme != "name" else slot.label
         said = Lazy(lambda: self.say(node) if template == slot.text_template else "")
         return self.render(template, value=Value(self, node), label=label, unit=unit, said=said).strip()
@@ -215,126 +177,3 @@ class Scope:
             return slot.yes[0] if node.value else slot.no[0] if slot.no else self.render(denial, value=slot.yes[0])
         items = node.value if isinstance(node.value, tuple) else (node.value or "",)
         return (joined or self.language.join)([self.draft.mark(slot, item) for item in items])
-
-
-def _count_of(node: Node) -> str:
-    if type(node.value) is Placeholder:
-        return "1" if node.value.endswith(":one") else "2"
-    return node.value if isinstance(node.value, str) and not special_of(node) else "2"
-
-
-class Lazy:
-    """Text that is written only if the template prints it, so that testing it speaks nothing."""
-
-    def __init__(self, write: Callable[[], str], scope: Scope | None = None) -> None:
-        self._write, self._scope = write, scope
-
-    def __str__(self) -> str:
-        return self._write()
-
-    def __bool__(self) -> bool:
-        if self._scope is None:
-            return True
-        spoken = set(self._scope.spoken)
-        text, self._scope.spoken = self._write(), spoken
-        return bool(text)
-
-
-@total_ordering
-class Value:
-    """`value` in a slot's template."""
-
-    _exposed = True
-
-    def __init__(self, scope: Scope, node: Node) -> None:
-        self._scope, self._node = scope, node
-
-    def __str__(self) -> str:
-        return self._scope.bare(self._node)
-
-    def __bool__(self) -> bool:
-        return self._node.value is not False
-
-    @property
-    def words(self) -> str:
-        """A list's items as modifiers: in the order in which the enum lists them, with only spaces between."""
-        node, order = self._node, list(self._scope.slot(self._node.name).values)
-        if isinstance(node.value, tuple):
-            node = node._replace(
-                value=tuple(sorted(node.value, key=lambda item: order.index(item) if item in order else -1))
-            )
-        return self._scope.bare(node, " ".join)
-
-    @property
-    def either(self) -> str:
-        return self._scope.bare(self._node, lambda items: self._scope.join(items, True))
-
-    def __eq__(self, other: object) -> bool:
-        return self._operand(other) == other
-
-    def __lt__(self, other: Any) -> bool:
-        return self._operand(other) < other
-
-    def _operand(self, other: object) -> Any:
-        is_number = self._scope.slot(self._node.name).type == "number" and not isinstance(other, str)
-        number = number_of(_count_of(self._node)) if is_number else None
-        return self._node.value if not is_number else float("nan") if number is None else float(number)
-
-
-class Variable:
-    """A slot by name. It prints as its phrase, or as nothing when the MR gives it no value."""
-
-    _exposed = True
-
-    def __init__(self, scope: Scope, name: str) -> None:
-        self._scope, self._name = scope, name
-
-    def __bool__(self) -> bool:
-        return self._scope.has(self._name)
-
-    def __str__(self) -> str:
-        return self._scope.phrase(self._name) if self else ""
-
-    @property
-    def value(self) -> Lazy | str:
-        return Lazy(lambda: self._scope.value(self._name)) if self else ""
-
-    @property
-    def key(self) -> Lazy | str:
-        """An enum's value by its own name, where `value` gives its first phrase."""
-        return Lazy(lambda: self._scope.key(self._name)) if self else ""
-
-    @property
-    def plural(self) -> Lazy | str:
-        return Lazy(lambda: self._scope.plural(self._name)) if self else ""
-
-    @property
-    def label(self) -> Lazy | str:
-        """The slot's name in words, for a template that says the value in its own way."""
-        return Lazy(lambda: self._scope.label(self._name)) if self else ""
-
-    @property
-    def yes(self) -> bool:
-        return self == True  # noqa: E712
-
-    @property
-    def no(self) -> bool:
-        return self == False  # noqa: E712
-
-    def _values(self) -> list[Value]:
-        return [Value(self._scope, node) for node in self._scope.nodes.get(self._name, ()) if not special_of(node)]
-
-    def __eq__(self, other: object) -> bool:
-        return any(value == other for value in self._values())
-
-    def __lt__(self, other: Any) -> bool:
-        return any(value < other for value in self._values())
-
-    def __gt__(self, other: Any) -> bool:
-        return any(value > other for value in self._values())
-
-    def __le__(self, other: Any) -> bool:
-        return self < other or self == other
-
-    def __ge__(self, other: Any) -> bool:
-        return self > other or self == other

@@ -7,8 +7,11 @@ from typing import TYPE_CHECKING, Any
 from ..dsl.mr import MR, Node
 from .bundle import Act
 from .discourse import entities_of, merged, said_once
+from .draft import Draft
 from .patterns import capitalized, fill
-from .scope import Draft, Lazy, Scope, special_of
+from .scope import Scope
+from .values import special_of
+from .variables import Lazy
 
 if TYPE_CHECKING:
     from .domain import Domain

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 
 from ..dsl.mr import MR, Node, Placeholder
 from .discourse import entities_of, merged, said_once
+from .draft import Draft
 from .patterns import fill
-from .scope import Draft, Scope, special_of
+from .scope import Scope
 from .templates import tidy
+from .values import special_of
 
 if TYPE_CHECKING:
     from .domain import Domain

@@ -1,9 +1,32 @@
 """How one value is written in a sentence."""
 
-from ..dsl.mr import Placeholder
+from collections.abc import Sequence
+
+from ..dsl.mr import Node, Placeholder, Special
 from .bundle import Bundle, Slot
 from .language import Language
 from .patterns import Filler
+
+_SPECIAL_PHRASES = {Special.ASKED: "asked", Special.DONTCARE: "dontcare", Special.UNKNOWN: "unknown"}
+
+
+def special_of(node: Node) -> str:
+    """Why a slot has no value to speak, or nothing if it has one."""
+    if isinstance(node.value, Special):
+        return _SPECIAL_PHRASES[node.value]
+    return "empty" if node.value == () else ""
+
+
+def count_of(node: Node) -> str:
+    if type(node.value) is Placeholder:
+        return "1" if node.value.endswith(":one") else "2"
+    return node.value if isinstance(node.value, str) and not special_of(node) else "2"
+
+
+def comparable(node: Node) -> Sequence[str]:
+    if isinstance(node.value, bool):
+        return ["yes", "true"] if node.value else ["no", "false"]
+    return node.value if isinstance(node.value, tuple) else [node.value or ""]
 
 
 class ValueWriter:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from ...compiler.checks import Problem
+from ...compiler.draft import Draft
 from ...compiler.notes import Place
-from ...compiler.scope import Draft, Scope
+from ...compiler.scope import Scope
 from ...dsl.diagnostics import Diagnostic, Span
 from ...dsl.mr import MR, Node, acts_of
 from .subject import Subject

@@ -8,7 +8,7 @@ from ...dsl.mr import MR, Node, acts_of
 from ..bundle import Slot
 from ..discourse import entities_of
 from ..language import number_of, pairs
-from ..scope import special_of
+from ..values import special_of
 from .lexicon import Lexicon
 
 if TYPE_CHECKING:
