@@ -163,15 +163,15 @@ async def misses(args: argparse.Namespace, generator: Generator, mrs: list[MR]) 
     print(
         f"misses: the same {len(bodies)} MRs, no two of one shape, on {args.model or generator.bundle.generate.model}"
     )
-    rates = []
+    loads = []
     for clients in (1, CLIENTS):
         with serving(args.spec, model=args.model, deadline=args.limit) as server:
             await send(server, "/generate", bodies[:1], 1, args.limit)
             load = await send(server, "/generate", bodies, clients, args.limit)
-        rates.append(load.rate)
+        loads.append(load)
         print(f"  {clients:2} clients: {load.rate:.2f}/s, median {median(load.latencies):.1f} s,", end=" ")
         print(f"server CPU {load.cpu_seconds:.0f} s, {load.count('source')}", flush=True)
-    print(f"  ratio {rates[1] / rates[0]:.2f}")
+    print(f"  ratio {loads[1].rate / loads[0].rate:.2f}; by CPU time {loads[0].cpu_seconds / loads[1].cpu_seconds:.2f}")
 
 
 async def faults(args: argparse.Namespace, generator: Generator, mrs: list[MR]) -> None:

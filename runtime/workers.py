@@ -22,6 +22,7 @@ Result = TypeVar("Result")
 MAX_WORKERS = 256
 _LARGEST_CHUNK = 64  # enough to fill a model's batch, and little to do again when a worker dies
 _RESTARTS = 3
+_TOKEN = os.urandom(32).hex()  # one for the process, because Ray keeps the first that it reads
 
 
 def spread(
@@ -118,6 +119,8 @@ def _share(devices: float, workers: int) -> float:
 
 
 def _start(folder: str) -> None:
+    import logging
+
     import ray
 
     try:
@@ -126,7 +129,7 @@ def _start(folder: str) -> None:
             resources={"TPU": 0},  # a TPU's details would be read from a metadata address
             include_dashboard=False,
             log_to_driver=False,
-            logging_level="error",
+            logging_level=logging.ERROR,
             object_store_memory=500_000_000,
             _temp_dir=folder,
         )
@@ -155,9 +158,10 @@ def _ray_running() -> Iterator[None]:
         "RAY_BACKEND_LOG_LEVEL": "fatal",
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_AUTH_MODE": "token",  # or any user of this machine could run code through Ray's ports
-        "RAY_AUTH_TOKEN": os.urandom(32).hex(),
+        "RAY_AUTH_TOKEN": _TOKEN,
     }
-    with patch.dict(os.environ, private), TemporaryDirectory(prefix="nlgc", ignore_cleanup_errors=True) as folder:
+    parent = "/tmp" if sys.platform == "darwin" else None  # its usual folder is too long for a socket's path
+    with patch.dict(os.environ, private), TemporaryDirectory("", "nlgc", parent, ignore_cleanup_errors=True) as folder:
         import ray
         import ray.data
         from ray._private import node, ray_constants, worker

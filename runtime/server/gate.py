@@ -58,7 +58,7 @@ class Gate:
         return None
 
     def _refusal(self, scope: Scope) -> Response | None:
-        if scope["path"] in _PROBES:
+        if _route(scope) in _PROBES:
             return None
         headers = dict(scope["headers"])
         if self._token and not compare_digest(_given_token(scope, headers), self._token):
@@ -92,12 +92,16 @@ class Gate:
             return refusal(408, "too-slow", f"the body must arrive within {BODY_SECONDS} s", {"Connection": "close"})
 
 
+def _route(scope: Scope) -> str:
+    return scope["path"].removeprefix(scope.get("root_path", ""))
+
+
 def _given_token(scope: Scope, headers: dict[bytes, bytes]) -> bytes:
     scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
     if scheme.lower() == b"bearer":
         return token.strip()
     # Rasa sends the `token` of endpoints.yml in the query.
-    query = scope["query_string"].decode("latin-1") if scope["path"] == "/rasa" else ""
+    query = scope["query_string"].decode("latin-1") if _route(scope) == "/rasa" else ""
     return parse_qs(query).get("token", [""])[0].encode()
 
 

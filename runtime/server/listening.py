@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import uvicorn
 from fastapi import FastAPI
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from ...dsl.diagnostics import fault
 from ..service import Service
@@ -15,8 +16,30 @@ from ..service.events import log
 from .gate import is_loopback
 from .rasa import DEFAULT_RESPONSE
 
+MAX_HEADER_BYTES = 65_536
 SHORTEST_TOKEN = 16
 _DRAINING_SECONDS = 30
+
+
+class _BoundedHeaders(HttpToolsProtocol):
+    """httptools would gather headers without end, before any token is asked for."""
+
+    _header_bytes: int | None = 0  # None while a body is read
+
+    def data_received(self, data: bytes) -> None:
+        if self._header_bytes is not None:
+            self._header_bytes += len(data)
+        super().data_received(data)
+        if (self._header_bytes or 0) > MAX_HEADER_BYTES and not self.transport.is_closing():
+            self.send_400_response(f"Headers can have at most {MAX_HEADER_BYTES:,} bytes.")
+
+    def on_headers_complete(self) -> None:
+        self._header_bytes = None
+        super().on_headers_complete()
+
+    def on_message_complete(self) -> None:
+        self._header_bytes = 0
+        super().on_message_complete()
 
 
 def bind(host: str, port: int, token: str) -> socket.socket:
@@ -38,6 +61,7 @@ def bind(host: str, port: int, token: str) -> socket.socket:
 def serve(app: FastAPI, service: Service, listener: socket.socket) -> None:
     config = uvicorn.Config(
         app,
+        http=_BoundedHeaders,
         log_level="warning",
         access_log=False,  # Rasa's token is in the query
         lifespan="off",

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -7,7 +8,7 @@ import pytest
 from nlgc.runtime import NlgcError, load
 from nlgc.runtime.server import gate
 from nlgc.runtime.server.app import create_app
-from nlgc.runtime.server.listening import bind
+from nlgc.runtime.server.listening import MAX_HEADER_BYTES, bind
 from nlgc.runtime.server.metrics import Metrics
 from nlgc.runtime.service import Service
 
@@ -77,6 +78,15 @@ def test_a_stop_signal_lets_open_requests_finish(serving, spec, model, until):
         model.running.set()
     assert "Oslo" in client.log.read_text()
     assert "Traceback" not in client.log.read_text()
+
+
+def test_endless_headers_are_cut_off_and_a_large_body_is_not(serving, spec):
+    with serving(spec, "--no-llm") as client:
+        with socket.create_connection((client.base_url.host, client.base_url.port), 30) as link:
+            link.sendall(b"GET /health HTTP/1.1\r\nX: " + b"x" * MAX_HEADER_BYTES)
+            assert link.recv(99).startswith(b"HTTP/1.1 400")
+        padded = b'{"mr": "inform(high=1)"}' + b" " * 1_000_000
+        assert [client.post("/generate", content=padded, headers=JSON).status_code for _ in range(2)] == [200, 200]
 
 
 def test_a_missing_extra_stops_the_start(serving, spec):

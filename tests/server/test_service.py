@@ -59,6 +59,21 @@ def test_a_missed_deadline_gives_the_template_and_fills_the_cache(model, spec, u
     assert (later.text, later.source) == ("Really expect a high of 72.", "cache")
 
 
+def test_a_deadline_that_the_model_cannot_meet_is_not_waited_for(model, spec, monkeypatch):
+    async def scenario(service):
+        thread = service.roster.find(None).model
+        assert thread.soonest() == 0
+        await service.generate_many(map(city, range(4)))
+        assert thread.soonest() > 0
+        monkeypatch.setattr(thread, "soonest", lambda: 1000)
+        model.running.clear()
+        answer = await service.generate(city(5), deadline=999)
+        model.running.set()
+        return answer
+
+    assert run(scenario, spec, base_url=model.url).decided_by == "deadline"
+
+
 def test_a_full_queue_answers_by_template_and_sheds_jobs_that_nobody_awaits(model, spec, until):
     async def scenario(service):
         thread = service.roster.find(None).model
