@@ -12,6 +12,7 @@ from ...dsl.mr import MR, Node, acts_of
 
 _MOST_TRIED = 6
 _BRACES = re.compile(r"\{\{|\}\}|\{(\w+)\}")
+_WORD, _CONTRACTED, _SENTENCE = re.compile(r"\w+"), re.compile(r"\w['’]\w"), re.compile(r"[^.!?]+[.!?]*")
 
 Lookup = Callable[[Shape], list[str]]  # the stored patterns for a shape
 
@@ -62,14 +63,22 @@ class Composer:
 
     def _related(self, relation: Node, patterns: tuple[str, ...]) -> str:
         """A stored answer is a full sentence, and two of those read better apart than joined by a mere "and"."""
-        bundle = self.domain.bundle
-        connective = bundle.relations[relation.name].join
-        if connective in ("", *bundle.words.additives) or any(pattern.endswith("?") for pattern in patterns):
-            return " ".join(patterns)
-        proper = {*bundle.words.capitalized, *re.findall(r"\w+", self.whole.key)}
+        words, connective = self.domain.bundle.words, self.domain.bundle.relations[relation.name].join
+        proper = {*words.capitalized, *_WORD.findall(self.whole.key)}
         joined = patterns[0]
         for pattern in patterns[1:]:
+            if connective in ("", *words.additives) or not self._can_join(joined, connective, pattern):
+                joined = f"{joined} {pattern}"
+                continue
             first = re.split(r"\W", pattern)[0]
             pattern = pattern[0].lower() + pattern[1:] if first.istitle() and first not in proper else pattern
             joined = f"{joined.rstrip('.!')}, {connective} {pattern}"
         return joined
+
+    def _can_join(self, before: str, connective: str, after: str) -> bool:
+        """Not a question, not "but ... but", and only a statement, told by its auxiliary: never "because expect"."""
+        left, right = _SENTENCE.findall(before.lower())[-1:], _SENTENCE.findall(after.lower())[:1]
+        if not (left and right) or any(s.endswith("?") or f" {connective} " in s for s in left + right):
+            return False
+        auxiliaries = self.domain.bundle.words.auxiliaries
+        return not auxiliaries or bool(_CONTRACTED.search(right[0]) or {*_WORD.findall(right[0])} & {*auxiliaries})
