@@ -121,7 +121,7 @@ class Style(Record):
 
 class PromptSettings(Record):
     style: str = "textualized"
-    shots: int = Field(10, ge=0, le=200)
+    shots: int = Field(default=10, ge=0, le=200)
     chat: bool = False
     query: bool = False
     placeholders: Literal["samples", "names", "none"] = "samples"
@@ -129,19 +129,19 @@ class PromptSettings(Record):
 
 class GenerateSettings(Record):
     model: str = "HuggingFaceTB/SmolLM2-360M-Instruct"
-    candidates: int = Field(30, ge=1, le=1000)
-    wave: int = Field(4, ge=1, le=1000)
-    enough: int = Field(1, ge=1, le=1000)
-    temperature: float = Field(0.7, ge=0, le=5)
-    top_p: float = Field(1.0, gt=0, le=1)
-    max_tokens: int | None = Field(None, ge=1, le=4096)
+    candidates: int = Field(default=30, ge=1, le=1000)
+    wave: int = Field(default=4, ge=1, le=1000)
+    enough: int = Field(default=1, ge=1, le=1000)
+    temperature: float = Field(default=0.7, ge=0, le=5)
+    top_p: float = Field(default=1.0, gt=0, le=1)
+    max_tokens: int | None = Field(default=None, ge=1, le=4096)
     fluency_model: str | None = None
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 class CheckSettings(Record):
-    max_words: int | None = Field(None, ge=1)
-    max_characters: int | None = Field(None, ge=1)
+    max_words: int | None = Field(default=None, ge=1)
+    max_characters: int | None = Field(default=None, ge=1)
     act_classifier: str = "light"
     acceptability: str = "light"
     reconstruction: bool = False
@@ -151,7 +151,7 @@ class RankStep(Record):
     """Candidates are compared on the product of `scorers`; those within `tolerance` of the best go on."""
 
     scorers: list[str]
-    tolerance: float = Field(0, ge=0)
+    tolerance: float = Field(default=0, ge=0)
 
 
 class Ranker(Record):

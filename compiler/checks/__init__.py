@@ -1,4 +1,4 @@
-"""The rule checks. A text passes when it says every fact of its MR, rightly, and nothing that the spec doesn't support."""
+"""The rule checks. A text passes when it says every fact of its MR, rightly, and nothing else."""
 
 from .checker import Checker, Expectation
 from .problems import SLOT_ERRORS, Problem, Verdict

@@ -1,6 +1,7 @@
 """One text, read against one MR: which facts it says, and what is wrong with how it says them."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from .cues import Cues
 from .facts import Fact
@@ -9,6 +10,14 @@ from .lexicon import Lexicon
 from .negation import has_operator, is_waived, mark_scopes
 from .problems import Kind, Problem
 from .scanner import Item, Scanner
+
+
+class _Objection(NamedTuple):
+    """Why a mention does not say a fact whose phrase it has."""
+
+    fact: Fact
+    kind: Kind
+    why: str
 
 
 class Reading:
@@ -20,13 +29,13 @@ class Reading:
         self.mentions = [item for item in self.items if item.hits]
         self.idle_negators, self.missing_denials = mark_scopes(self.items, self.lexicon, denials)
         self.cues = Cues(self.items, self.lexicon, facts)
-        self.objections: dict[Item, list[tuple[Fact, Kind, str]]] = {mention: [] for mention in self.mentions}
+        self.objections: dict[Item, list[_Objection]] = {mention: [] for mention in self.mentions}
         for mention in self.mentions:
             for fact, negated in mention.hits:
                 if objection := self._polarity(mention, fact, negated):
-                    self.objections[mention].append((fact, "polarity", objection))
+                    self.objections[mention].append(_Objection(fact, "polarity", objection))
                 elif objection := self.cues.objection(mention, fact):
-                    self.objections[mention].append((fact, "binding", objection))
+                    self.objections[mention].append(_Objection(fact, "binding", objection))
                 else:
                     mention.facts.append(fact)
         for word in [m for m in self.mentions if not m.facts and m.key in self.lexicon.tokenizer.function]:
@@ -58,7 +67,7 @@ class Reading:
             for fact in list(mention.facts):
                 if objection := frames.objection(mention, fact):
                     mention.facts.remove(fact)
-                    self.objections[mention].insert(0, (fact, "binding", objection))
+                    self.objections[mention].insert(0, _Objection(fact, "binding", objection))
 
     def _said(self) -> set[Fact]:
         """The facts with a mention. Two slots that hold the same name or number need one each."""
@@ -82,20 +91,20 @@ class Reading:
     def slot_problems(self, strangers: list[Item]) -> Iterator[Problem]:
         """Takes from `strangers`, the items that nothing supports, those that are a wrong value for a missing fact."""
         wrong = [mention for mention in self.mentions if not mention.facts]
+        explained: set[Item] = set()
         for fact in self.unsaid:
-            objections = [(m, kind, why) for m in self.mentions for of, kind, why in self.objections[m] if of is fact]
-            objections = [objection for objection in objections if not objection[0].facts] or objections
+            objected = [(m, objection) for m in wrong for objection in self.objections[m] if objection.fact is fact]
             changed = next((item for item in strangers if _is_value_of(item, fact)), None)
-            if objections and not objections[0][0].facts:
-                mention, kind, why = objections[0]
-                wrong = [other for other in wrong if other is not mention]
-                yield Problem(kind, f"{fact.describe()} {why}", mention.span, fact.name)
+            if objected:
+                mention, objection = objected[0]
+                explained.add(mention)
+                yield Problem(objection.kind, f"{fact.describe()} {objection.why}", mention.span, fact.name)
             elif changed:
                 strangers.remove(changed)
                 yield Problem("value", f"{fact.describe()} became `{self.written(changed)}`", changed.span, fact.name)
             else:
                 yield Problem("omission", f"{fact.describe()} is not said", (len(self.text), len(self.text)), fact.name)
-        for mention in wrong:
+        for mention in [mention for mention in wrong if mention not in explained]:
             fact, _, why = self.objections[mention][0]
             if fact.concrete or mention.entry.values:  # a slot's name alone claims nothing
                 yield Problem("contradiction", f"{fact.describe()} {why} here", mention.span, fact.name)

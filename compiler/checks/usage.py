@@ -52,7 +52,11 @@ def is_fragment(sentence: list[Item], reading: Reading) -> bool:
     for _, group in groupby(sentence, lambda item: item.clause):
         clause = list(group)
         cued = [item for item in clause if _is_predicate(item)]
-        if any(_may_be_verb(item, before, reading) for before, item in pairwise([None, *clause]) if item not in cued):
+        if any(
+            _may_be_verb(item, before, reading)
+            for before, item in zip([None, *clause], clause, strict=False)
+            if item not in cued
+        ):
             return False  # a later clause can lean on this verb: "it is on Steam but not on Mac"
         if any(item.is_content for item in clause) and not cued:
             return True
