@@ -47,6 +47,8 @@ def _features(seam: Seam, tags: dict[str, str]) -> dict[str, float]:
     a, b, c, d = [tags.get(word) or _open_class(word) for word in seam]
     left, right = [word if word in tags else _open_class(word) for word in seam[1:3]]
     pairs = [f"{b}|{c}", f"{left}|{c}", f"{b}|{right}", f"{left}|{right}", f"={seam[1]}|{seam[2]}"]
+    if b == c == "VALUE":  # small models run values together; some slots may stand beside another, and some never
+        pairs += [f"={seam[1]}|", f"=|{seam[2]}"]
     return dict.fromkeys([*pairs, f"{a} {b}|{c}", f"{b}|{c} {d}"], 1.0)
 
 

@@ -14,7 +14,7 @@ from ..files import read_text, write_text
 from ..folders import cache_folder
 
 # Raise this when features or fitting change.
-CLASSIFIER_FORMAT = 2
+CLASSIFIER_FORMAT = 3
 _KEPT = 100
 
 Fitted = TypeVar("Fitted", bound=BaseModel)
