@@ -15,6 +15,7 @@ COMMANDS = [
     "explain",
     "generate",
     "verify",
+    "train",
     "precompute",
     "eval",
     "review",
