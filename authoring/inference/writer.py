@@ -9,7 +9,7 @@ from textwrap import wrap
 from ... import dsl
 from ...compiler.bundle import Act, Condition, EnumValue, Say, Slot
 from ...dsl.diagnostics import printable
-from ...dsl.mr import quote, write_mr
+from ...dsl.mr import Special, acts_of, quote, write_mr
 from .pairs import NAME, Pair
 from .study import Study
 
@@ -42,17 +42,30 @@ def write_spec(study: Study, name: str, header: list[str], examples: list[Pair])
             for key, relation in study.relations.items()
             for line in [*_todos(study, "relation", key), f"relation {key} {{ join {quote(relation.join)} }}"]
         ],
-        [
-            "# The model rewords the template's answer, as the examples do: a small one can't compose acts by itself.",
-            "style drafted {",
-            *(f"  {part} {quote(wording.phrase(part))}" for part in ("header", "request")),
-            '  separator "\\n\\n"',
-            "}",
-            "prompt { style drafted }",
-        ],
+        _drafted_style(study) if _needs_drafts(study) else [],
         list(_examples(examples)),
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _needs_drafts(study: Study) -> bool:
+    """From notes, a small model words one act well, but leaves out a second act or a second question."""
+    compound = sum(
+        len(acts_of(text.pair.mr)) > 1 or sum(leaf.value is Special.ASKED for leaf in text.leaves) > 1
+        for text in study.texts
+    )
+    return compound > len(study.texts) / 10
+
+
+def _drafted_style(study: Study) -> list[str]:
+    return [
+        "# The model rewords the template's answer, since a small one can't compose several acts by itself.",
+        "style drafted {",
+        *(f"  {part} {quote(study.wording.phrase(part))}" for part in ("header", "request")),
+        '  separator "\\n\\n"',
+        "}",
+        "prompt { style drafted }",
+    ]
 
 
 def _comment(text: str, indent: str = "") -> list[str]:
