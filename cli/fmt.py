@@ -1,5 +1,6 @@
 import sys
 from difflib import unified_diff
+from io import TextIOWrapper
 from pathlib import Path
 
 import click
@@ -30,7 +31,7 @@ def _format(spec: Path, check: bool) -> bool:
     from ..runtime.files import read_text, write_text
 
     piped = str(spec) == "-"
-    source = click.get_text_stream("stdin", "utf-8-sig", "surrogateescape").read() if piped else read_text(spec)
+    source = TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "surrogateescape").read() if piped else read_text(spec)
     formatted = format_spec(source, str(spec))
     if check:
         for line in unified_diff(source.split("\n"), formatted.split("\n"), str(spec), str(spec), lineterm=""):

@@ -53,7 +53,7 @@ def name_of(statement: Statement) -> str:
 
 def new_slot(statement: Statement, known: dict[str, Slot], notes: Notes) -> Slot:
     name = name_of(statement)
-    label = name.rpartition(".")[2].replace("_", " ")
+    label = name.rpartition(".")[2].replace("_", " ").strip() or name
     typed = next((part for part in statement.body if part.rule == "type"), None)
     if typed is None:
         return Slot(name=name, label=label, type="nested" if any(p.rule == "entry" for p in statement.body) else "text")
@@ -126,7 +126,7 @@ def fill_slot(slot: Slot, statement: Statement, notes: Notes) -> None:
 
 
 def refuse_odd_phrases(part: Statement, notes: Notes) -> None:
-    for atom in part.arguments if part.rule in _WITH_PHRASES else ():
+    for atom in part.arguments if part.rule in _WITH_PHRASES or part.has("name") else ():
         if not atom.text.strip():
             notes.error("empty-value", "this text is empty", atom.span)
         elif len(atom.text) > MAX_VALUE_CHARACTERS:
@@ -192,6 +192,7 @@ def fill_act(act: Act, statement: Statement, notes: Notes) -> None:
             act.policy = policy_of(part, notes)
         elif part.rule == "defers":
             act.defers[name_of(part)] = canonical_name(part.texts[1])
+            notes.places["defers", act.name, name_of(part)] = part.span
             notes.conditions += [
                 (("act", act.name), Condition(name=canonical_name(a.text)), a.span) for a in part.arguments
             ]

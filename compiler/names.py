@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from ..dsl.diagnostics import NlgcError, Span, suggest
 from ..dsl.mr import MAX_MR_DEPTH, MAX_MR_NODES
-from .bundle import Bundle, Condition, Slot
+from .bundle import Act, Bundle, Condition, Slot
 from .language import Language, number_of
 from .notes import Notes, Place
 from .prompts import STYLE_VARIABLES
@@ -51,6 +51,7 @@ def resolve_names(bundle: Bundle, notes: Notes) -> None:
             span = notes.places["takes", act.name, name]
             notes.error("unknown-slot", f"no slot `{name}` is declared", span, suggest(name, bundle.slots))
             del (act.slots or {})[name]
+        _resolve_deferrals(bundle, act, notes)
     if (style := bundle.prompt.style) not in bundle.styles:
         span = notes.places.get(("setting", "prompt", "style"), Span())
         notes.error("unknown-style", f"there is no prompt style `{style}`", span, suggest(style, bundle.styles))
@@ -66,7 +67,9 @@ def resolve_names(bundle: Bundle, notes: Notes) -> None:
 def _resolve_slot(bundle: Bundle, slot: Slot, notes: Notes) -> None:
     for name in slot.children:
         if name not in bundle.slots and f"{slot.name}.{name}" not in bundle.slots:  # a part needs no declaration
-            bundle.slots[f"{slot.name}.{name}"] = Slot(name=f"{slot.name}.{name}", label=name.replace("_", " "))
+            bundle.slots[f"{slot.name}.{name}"] = Slot(
+                name=f"{slot.name}.{name}", label=name.replace("_", " ").strip() or name
+            )
     for key, value in slot.values.items():
         for other in [other for other in value.negates if other not in slot.values]:
             span = notes.places.get(("value", slot.name, key), Span())
@@ -81,6 +84,29 @@ def _resolve_slot(bundle: Bundle, slot: Slot, notes: Notes) -> None:
     if slot.type == "enum" and not slot.values and not slot.open:
         span = notes.places["slot", slot.name]
         notes.error("empty-enum", f"slot `{slot.name}` lists no value", span, "list some, or write `enum open`")
+
+
+def _resolve_deferrals(bundle: Bundle, act: Act, notes: Notes) -> None:
+    """A deferred value is moved before the MR is validated, so the act must take it at its new place."""
+    for name, other in list(act.defers.items()):
+        source, target = bundle.slots.get(name), bundle.slots.get(other)
+        if source is None or target is None:
+            why = ""  # it is reported as an unknown slot
+        elif "." in other or (act.slots is not None and (other not in act.slots or act.slots.get(name))):
+            why = f"the act's `slots` must list `{other}`, and can't require `{name}`"
+        elif not _holds_as_much(target, source):
+            why = f"`{other}` can't hold every value of `{name}`"
+        else:
+            continue
+        del act.defers[name]
+        if why:
+            notes.error("misplaced", f"`{name}` can't be deferred: {why}", notes.places["defers", act.name, name])
+
+
+def _holds_as_much(target: Slot, source: Slot) -> bool:
+    if (target.type, target.is_list, target.children) != (source.type, source.is_list, source.children):
+        return False
+    return target.open or (not source.open and source.values.keys() <= target.values.keys())
 
 
 def _resolve_template(template: str, span: Span, known: set[str], notes: Notes) -> None:

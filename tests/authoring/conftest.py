@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 from nlgc.cli.commands import nlgc
 
-NAMES = ["a", "b", "c", "d", "a.b", "value", "rest", "act", "slots", "É"]
+NAMES = ["a", "b", "c", "d", "a.b", "value", "rest", "act", "slots", "label", "É", "_"]
 TEXTS = [
     '"x"',
     '"y z"',
@@ -74,15 +74,22 @@ class SpecWriter:
             ": text": [],
             ": list": [],
             ": number": [f"unit {text()}", "ordinal", f"no {text()}"],
+            ": number open": [f"unit {text()}", "ordinal", f"no {text()}"],
             ": bool": [f"yes {text()}", f"no {text()}"],
             "": [],
         }
-        entries = [f"y = {text()} {{ negates x }}", f"z {{ cue {text()} {self.say()} }}", "w { silent }", text()]
+        entries = [
+            f"y = {text()} {{ negates x }}",
+            f"z {{ cue {text()} {self.say()} }}",
+            "w { silent }",
+            text(),
+            'class m "*"',
+        ]
         kinds |= {kind: [*entries, f"class k {text()}"] for kind in (": enum", ": enum open", ": list of enum")}
         kinds |= {f": {self.one(['like', 'not'])} {other}": [] for other in earlier[:1]}
         kind = self.one(list(kinds))
         common = [*FLAGS, "text value", f"text template {self.template()}", f"text name {text()}", f"cue {text()}"]
-        common += [f"sample {text()}", "frame f", f"ask {self.template()}", self.say(), self.say()]
+        common += [f"sample {text()}", "frame f", f"label {text()}", f"ask {self.template()}", self.say(), self.say()]
         parts = ", ".join(part + self.one(["?", "?", ""]) for part in self.some(self.top, 2)) if not kind else ""
         body = ["x" * ("enum" in kind), parts, *self.some(kinds[kind], 3), *self.some(common, 4)]
         return f"slot {name}{kind} {{\n  " + "\n  ".join(body) + "\n}"
@@ -91,6 +98,7 @@ class SpecWriter:
         slots = ", ".join(slot + self.one(["?", "?", ""]) for slot in self.some(self.top, 3)) or "none"
         parts = [f"slots {slots}", self.say(), self.say(), "denies", "merges", "mood question", 'join "or"']
         parts += [f"{keyword} {self.text()}" for keyword in ("cue", "closing", "text", "starter", "define")]
+        parts += ["ordered", f"defers {self.one(self.top)} to {self.one(self.top)}"]
         return f"act {name} {{ " + "  ".join(self.some(parts, 4)) + " }"
 
     def mr(self):

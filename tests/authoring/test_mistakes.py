@@ -93,6 +93,7 @@ MISTAKES = {
     "unknown scorer": ("weather", r"^(rank .*)$", r"\1 > brevity", "unknown-scorer"),
     "test accepts a wrong text": ("weather", r"^  reject\b", "  accept", "test-failed"),
     "test expects another answer": ("weather", r'^  expect "', '  expect "Well, ', "test-failed"),
+    "deferral to another type": ("weather", END, "extend act inform { defers temp to condition }", "misplaced"),
     "test without an MR": ("viggo", END, 'test "t" { accept "Hello." }', "misplaced"),
 }
 
