@@ -239,6 +239,8 @@ def rank_steps(statement: Statement) -> list[RankStep]:
 
 def _is_blank(word_list: str, rule: str) -> bool:
     """A rule for endings may add or remove one, but a rule for whole words needs both of its sides."""
+    if word_list in ("stems", "plurals", "ordinals") and "=" not in rule:
+        return True
     sides = rule.partition("=")[::2] if word_list in ("spellings", "clitics", "numbers") else [rule]
     return not all(side.strip() for side in sides)
 
@@ -253,7 +255,9 @@ def settings(model: type[R], current: dict[str, Any], statement: Statement, note
             notes.error("unknown-setting", f"`{block}` has no setting `{name}`", setting.span, hint)
             continue
         if block == "words" and (blank := next((a for a in setting.arguments[1:] if _is_blank(name, a.text)), None)):
-            notes.error("empty-value", "this text, or one side of its `=`, is empty", blank.span)
+            notes.error(
+                "empty-value", "this text is empty, or is a rule that lacks one side of `from = to`", blank.span
+            )
             continue
         if name in spans and not isinstance(values[name], list):
             notes.error("duplicate", f"`{name}` is set twice", setting.span)
