@@ -1,29 +1,26 @@
 """Moves the models' work to build time: fills the phrasebook with checked answers, the most needed first."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import takewhile, tee
+from itertools import takewhile
 from math import inf
-from pathlib import Path
 from time import monotonic
 
-from ..compiler.bundle import Bundle
 from ..compiler.shapes import Shape
 from ..dsl.diagnostics import NlgcError
-from ..runtime import Answer, Generator
-from ..runtime.answers import Job
+from ..runtime import Generator
 from ..runtime.files import read_text, write_text
 from ..runtime.fingerprints import digest
 from ..runtime.folders import cache_folder
 from ..runtime.phrasebook import Entry
-from ..runtime.window import Window
 from ..runtime.workers import spread
+from .phrasing import Phrased, Task, phrase, phraser_for
 
 _SAVE_SECONDS = 2
-
-Writer = Callable[[Iterable[Shape]], Iterator[tuple[str, list[str]]]]  # gives each shape's key, and its patterns
+_RETRIED_RANKS = (50, 100, 300)  # a shape that fails gets another try for each of these ranks that it is within
 
 
 @dataclass
@@ -60,7 +57,8 @@ def precompute(
     missing = {shape.key: shape for shape in shapes if not book.has_answer(shape)}
     examples = {key: found for key, found in _example_patterns(generator).items() if key in missing}
     unwritten = [shape for key, shape in missing.items() if key not in examples]
-    untried = [shape for shape in unwritten if options.retry or not ledger.has_failed(shape.key)]
+    retries = Counter(shape.key for rank in _RETRIED_RANKS for shape in shapes[:rank])
+    untried = [Task(s, retries[s.key]) for s in unwritten if options.retry or not ledger.has_failed(s.key)]
     progress.stored_before, progress.failed_before = len(shapes) - len(missing), len(unwritten) - len(untried)
     progress.from_examples = len(examples)
     try:
@@ -120,30 +118,9 @@ def _example_patterns(generator: Generator) -> dict[str, list[str]]:
     return found
 
 
-def _written(generator: Generator, shapes: list[Shape], options: Options) -> Iterator[tuple[str, list[str]]]:
+def _written(generator: Generator, tasks: list[Task], options: Options) -> Iterator[Phrased]:
     deadline = inf if options.seconds is None else monotonic() + options.seconds
-    if options.workers == 1:  # those that are begun are finished
-        return _write(generator, options.seed, takewhile(lambda _: monotonic() < deadline, shapes))
-    make = partial(_writer, generator.bundle, generator.path and generator.path.absolute(), options.seed)
-    return takewhile(lambda _: monotonic() < deadline, spread(make, shapes, options.workers))
-
-
-def _writer(bundle: Bundle, path: Path | None, seed: int) -> Writer:
-    return partial(_write, Generator(bundle, path, cache=False), seed)
-
-
-def _write(generator: Generator, seed: int, shapes: Iterable[Shape]) -> Iterator[tuple[str, list[str]]]:
-    """By the student where there is one and it succeeds, else by the LLM."""
-    asked, answered = tee(shapes)
-    jobs = (
-        Job(shape.lexicalized, generator.shape_of(shape.lexicalized), None, seed, ("student", "llm")) for shape in asked
-    )
-    for answer in Window(generator, jobs).answers(raising=False):
-        shape = next(answered)
-        yield shape.key, _patterns(generator, shape, answer) if isinstance(answer, Answer) else []
-
-
-def _patterns(generator: Generator, shape: Shape, answer: Answer) -> list[str]:
-    texts = [candidate.text for candidate in answer.candidates if candidate.verdict.ok]
-    allowed = [text for text in texts if not generator.phrasebook.rejects(shape.lexicalized, text)]
-    return list(dict.fromkeys(filter(None, (generator.domain.shapes.delexicalize(shape, text) for text in allowed))))
+    if options.workers == 1:
+        return phrase(generator, tasks, options.seed, lambda: monotonic() < deadline)
+    make = partial(phraser_for, generator.bundle, generator.path and generator.path.absolute(), options.seed)
+    return takewhile(lambda _: monotonic() < deadline, spread(make, tasks, options.workers))
