@@ -21,6 +21,7 @@ from typing import Any, NamedTuple
 import psutil
 from aiohttp import web
 from fastapi import Response
+from nlgc.compiler.prompts import kind_of
 from nlgc.compiler.sampler import Sampler
 from nlgc.dsl.mr import MR, Special, write_mr
 from nlgc.runtime import Generator, load
@@ -159,18 +160,17 @@ def distinct_shapes(generator: Generator, mrs: list[MR]) -> list[dict[str, Any]]
 
 
 async def misses(args: argparse.Namespace, generator: Generator, mrs: list[MR]) -> None:
-    bodies = distinct_shapes(generator, mrs)[: args.misses]
-    print(
-        f"misses: the same {len(bodies)} MRs, no two of one shape, on {args.model or generator.bundle.generate.model}"
-    )
+    """Measured once every act's prompt prefix is encoded, as it is in a server that has run for a minute."""
+    warming = distinct_shapes(generator, list({kind_of(mr): mr for mr in mrs[: 2 * args.misses]}.values()))
+    bodies = [body for body in distinct_shapes(generator, mrs) if body not in warming][: args.misses]
+    print(f"misses: {len(bodies)} MRs, no two of one shape, on {args.model or generator.bundle.generate.model}")
     loads = []
-    for clients in (1, CLIENTS):
-        with serving(args.spec, model=args.model, deadline=args.limit) as server:
-            await send(server, "/generate", bodies[:1], 1, args.limit)
-            load = await send(server, "/generate", bodies, clients, args.limit)
-        loads.append(load)
-        print(f"  {clients:2} clients: {load.rate:.2f}/s, median {median(load.latencies):.1f} s,", end=" ")
-        print(f"server CPU {load.cpu_seconds:.0f} s, {load.count('source')}", flush=True)
+    with serving(args.spec, model=args.model, deadline=args.limit) as server:
+        await send(server, "/generate", warming, CLIENTS, args.limit)
+        for clients in (CLIENTS, 1):  # in this order, whatever is still cold counts against the many
+            loads.insert(0, load := await send(server, "/generate", bodies, clients, args.limit))
+            print(f"  {clients:2} clients: {load.rate:.2f}/s, median {median(load.latencies):.1f} s,", end=" ")
+            print(f"server CPU {load.cpu_seconds:.0f} s, {load.count('source')}", flush=True)
     print(f"  ratio {loads[1].rate / loads[0].rate:.2f}; by CPU time {loads[0].cpu_seconds / loads[1].cpu_seconds:.2f}")
 
 

@@ -125,6 +125,7 @@ def _convert(network: Any, size: int, folder: Path) -> None:
     from tokenizers import Tokenizer, models
     from transformers import PreTrainedTokenizerFast
 
+    network.config.normalize_before = False  # true of every BART; CTranslate2 asks, and transformers no longer says
     special = {"pad_token": str(PAD), "eos_token": str(END), "bos_token": str(START), "unk_token": str(UNKNOWN)}
     ids = Tokenizer(models.WordLevel({str(index): index for index in range(size)}, str(UNKNOWN)))
 

@@ -129,7 +129,7 @@ class Cues:
             alike = any(self._slots[name].type == fact.slot.type for name in cue.entry.cues & self._slots.keys())
             if cue.index == mention.index + 1 and literal and alike and not fact.frame:
                 return cue
-            direct = cue.index == mention.index - 1
+            direct = all(item.key in self.lexicon.linkers for item in self.items[cue.index + 1 : mention.index])
             # A frame may stand between a cue and its value: "the high today", "the price of the X".
             reaches = direct and fact.slot.type == "text" and not fact.path if fact.frame else direct or literal
             if (
@@ -142,13 +142,19 @@ class Cues:
         return None
 
     def neighbours(self, mention: Item) -> list[str]:
-        """The preposition before a name or number, or else the word that makes it a subject: each must be attested."""
+        """The value or preposition before a name or number, or the word that makes it a subject. It needs attesting."""
         items, lexicon = self.items, self.lexicon
         after = items[mention.index + 1] if mention.index + 1 < len(items) else None
         if after and after.key != "'s" and after.key[0].isalnum() and after.key not in lexicon.tokenizer.function:
             return []  # it modifies what follows: "from 2014 shooters"
+        if mention.index and _is_bare_literal(mention) and _is_bare_literal(previous := items[mention.index - 1]):
+            return [f"<{previous.hits[0][0].name}> _"]  # "Dust Rally 2 2014"
         before = [item for item in items[max(0, mention.index - 2) : mention.index] if item.key not in lexicon.articles]
         word = before[-1].key.rpartition(" ")[2] if before and not before[-1].hits else ""
         if word in lexicon.prepositions and not (after and after.key == "'s"):
             return [] if before[-1].key != word else [f"{word} _"]
         return [f"_ {after.key}"] if after and after.key in lexicon.linkers else []
+
+
+def _is_bare_literal(item: Item) -> bool:
+    return any(fact.concrete and not fact.path and fact.slot.type in ("text", "number") for fact, _ in item.hits)

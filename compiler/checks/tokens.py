@@ -74,4 +74,4 @@ class Tokenizer:
         return (self._stem(word),)
 
     def _stem(self, word: str) -> str:
-        return word if len(word) < 4 or word in self.function else replace_suffix(word, self._stems)
+        return word if len(word) < 4 or word in self.function else replace_suffix(word, self._stems) or word

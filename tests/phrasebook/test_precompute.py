@@ -48,6 +48,7 @@ def stocked(opened):
             "contrast(inform(count=5), inform(wait=9, city=Rome))",
             "You got 5 boxes, but in Rome there is a 9 minute wait.",
         ),
+        ("contrast(inform(wait=9), inform(count=5))", "There is a 9 minute wait. You got 5 boxes."),
         ("join(inform(wait=9), inform(count=9))", "There is a 9 minute wait. You got 9 boxes."),
         ("inform(count=5, city=Rome, region=Lazio)", "In Rome you have 5 boxes."),
     ],
@@ -82,6 +83,10 @@ def test_what_was_written_before_the_model_failed_is_kept(opened):
     with pytest.raises(NlgcError):
         run(opened(*[TEXTS[1]] * 4, NlgcError()))
     assert opened().generate("inform(wait=50)").source == "phrasebook"
+
+
+def test_a_frequent_shape_that_fails_is_tried_again(opened):
+    assert run(opened(*["Nonsense"] * 70, TEXTS[0]), ["inform(count=3)"]).written == 1
 
 
 def test_variants_leave_out_rejected_texts(opened):
@@ -121,3 +126,13 @@ def test_a_real_model_fills_the_phrasebook(tmp_path):
     assert run(generator, ["inform(temp_high=50, location(city=Oslo))"]).written == 1
     answer = load(spec).generate("inform(temp_high=-3, location(city=Nuuk))")
     assert answer.source == "phrasebook" and "-3" in answer.text and "Nuuk" in answer.text
+
+
+def test_the_shipped_phrasebook_holds_and_leaves_the_first_example_to_the_llm():
+    generator = load(shipped_domains()["weather"])
+    book = generator.phrasebook
+    assert len(book.all_entries()) > 100
+    assert {entry: reason for entry in book.all_entries() if (reason := book.recheck(entry))} == {}
+    assert generator.generate("inform(temp_high=51, date_time(colloquial=today))").source == "phrasebook"
+    setting = "date_time(colloquial=tomorrow), location(city=Oslo)"
+    assert generator.start(f"inform(condition=light rain, precip_chance=70, temp_high=45, {setting})").answer is None

@@ -2,8 +2,10 @@
 
 import json
 import shutil
+import signal
 import subprocess
 import sys
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,8 +36,9 @@ def trained(tmp_path_factory, shop_file):
     spec = Path(shutil.copy(shop_file, tmp_path_factory.mktemp("trained")))
     arguments = [sys.executable, "-m", "nlgc.cli", "train", spec, *TINY]
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as process:
-        next(line for line in process.stderr if "reconstructor 0" in line)
+        log = "".join(takewhile(lambda line: "reconstructor 0" not in line, process.stderr))
         process.kill()
+    assert process.returncode == -signal.SIGKILL, log
     left = {path.name for path in spec.with_suffix(".student").iterdir()}
     result = train(spec, "--keep-checkpoints")
     return Trained(spec, left, result.stderr, json.loads(result.stdout))
