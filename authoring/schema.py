@@ -74,6 +74,15 @@ def _item(slot: Slot) -> Schema:
     text: Schema = {"type": "string", "pattern": r"\S", "maxLength": MAX_VALUE_CHARACTERS}
     if slot.type == "number":  # as text, a number keeps its zeros: "12.50"
         return {"anyOf": [{"type": "number"}, text | {"pattern": r"^-?[0-9]+(\.[0-9]+)?$"}]}
+    if slot.texts and not slot.open:
+        return {"enum": list(slot.texts)}
+    if slot.form == "money":
+        amount = text | {"pattern": r"^-?[0-9]{1,18}(\.[0-9]{1,10})?( [A-Z]{3})" + ("?$" if slot.currency else "$")}
+        return {"anyOf": [{"type": "number"}, amount]} if slot.currency else amount
+    if slot.form == "date":
+        return text | {"format": "date", "pattern": r"^[0-9]{4}-[0-9]{2}-[0-9]{2}$"}
+    if slot.form == "time":
+        return text | {"pattern": r"^([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9])?$"}
     examples = list(dict.fromkeys([*slot.values, *slot.samples]))
     return text | ({"examples": examples} if examples else {})
 

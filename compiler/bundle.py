@@ -39,6 +39,10 @@ class EnumValue(Record):
 class Slot(Record):
     name: str
     type: Literal["text", "number", "bool", "enum", "nested"] = "text"
+    form: Literal["", "money", "date", "time", "identifier", "verbatim"] = ""  # a text with one right written form
+    format: str = ""
+    currency: str = ""
+    texts: dict[str, str] = {}  # of a verbatim slot, by name
     is_list: bool = False
     open: bool = False
     negated: bool = False
@@ -142,6 +146,7 @@ class GenerateSettings(Record):
 class CheckSettings(Record):
     max_words: int | None = Field(default=None, ge=1)
     max_characters: int | None = Field(default=None, ge=1)
+    phrasing: Literal["free", "attested"] = "free"
     act_classifier: str = "light"
     acceptability: str = "light"
     reconstruction: bool = False
@@ -200,6 +205,7 @@ class Bundle(Record):
     format: int = BUNDLE_FORMAT
     domain: str
     language: str = "en"
+    locale: str = ""  # for money, dates, times and decimal marks; by default, the language's
     policy: Policy = "checked"
     prompt: PromptSettings = Field(default_factory=PromptSettings)
     generate: GenerateSettings = Field(default_factory=GenerateSettings)

@@ -185,6 +185,8 @@ class _Compiler:
             return
         elif rule == "domain":
             bundle.domain = name_of(statement)
+        elif rule == "locale":
+            bundle.locale = statement.texts[0].replace("-", "_")
         elif rule == "policy":
             bundle.policy = declarations.policy_of(statement, notes)
         elif rule == "rank":

@@ -8,6 +8,7 @@ from ..dsl.diagnostics import suggest
 from ..dsl.mr import canonical_name
 from ..dsl.syntax import Statement
 from .bundle import Act, Condition, EnumValue, RankStep, Record, Relation, Say, Slot
+from .forms import FORMS
 from .notes import Notes, Place
 from .validation import MAX_VALUE_CHARACTERS
 
@@ -15,7 +16,7 @@ R = TypeVar("R", bound=Record)
 
 MAX_COPIED_WORDS = 100_000
 
-TYPES = ("text", "number", "bool", "enum")
+TYPES = ("text", "number", "bool", "enum", *FORMS)
 MOODS = ("question", "statement", "any")
 SLOT_KEYWORDS = [
     *(
@@ -43,7 +44,10 @@ _ONLY_FOR = {
     "no": ["bool", "number"],
     "unit": ["number"],
     "ordinal": ["number"],
-    "class": ["enum", "text"],
+    "class": ["enum", "text", *FORMS],
+    "currency": ["money"],
+    "format": ["money", "date", "time"],
+    "loose": ["text", "enum", "number", "bool", "nested"],
 }
 
 
@@ -76,7 +80,8 @@ def new_slot(statement: Statement, known: dict[str, Slot], notes: Notes) -> Slot
         notes.error("unknown-type", f"`{word}` is not a type", typed.span, suggest(word, [*TYPES, "list"]))
         word = "enum" if any(part.rule == "entry" for part in statement.body) else "text"
     kind: Any = word
-    return Slot(name=name, label=label, type=kind, is_list=typed.has("list"), open=typed.has("open"))
+    slot = Slot(name=name, label=label, is_list=typed.has("list"), open=typed.has("open"))
+    return slot.model_copy(update={"form": kind, "delex": True} if word in FORMS else {"type": kind})
 
 
 def _size(record: Any) -> int:
@@ -92,7 +97,8 @@ def fill_slot(slot: Slot, statement: Statement, notes: Notes) -> None:
     slot.says = _says(owner, statement, notes) + slot.says
     for part in statement.body:
         refuse_odd_phrases(part, notes)
-        if part.rule not in ("entry", "type") and slot.type not in (needed := _ONLY_FOR.get(part.keyword, [slot.type])):
+        kind = slot.form or slot.type
+        if part.rule not in ("entry", "type") and kind not in (needed := _ONLY_FOR.get(part.keyword, [kind])):
             notes.error("misplaced", f"`{part.keyword}` is for {' or '.join(needed)} slots", part.atoms[0].span)
         elif part.rule in _LISTS:
             getattr(slot, _LISTS[part.rule]).extend(part.texts)
@@ -109,6 +115,9 @@ def fill_slot(slot: Slot, statement: Statement, notes: Notes) -> None:
             slot.label = part.texts[0]
         elif part.rule == "ask":
             slot.ask = notes.template(owner, part)
+        elif part.rule in ("currency", "value_format"):
+            setattr(slot, part.keyword, part.texts[0].upper() if part.rule == "currency" else part.texts[0])
+            notes.places[part.keyword, slot.name] = part.span
         elif part.rule == "frame":
             slot.frame = name_of(part)
         elif part.rule == "class":
@@ -138,10 +147,13 @@ def _entry(slot: Slot, entry: Statement, notes: Notes) -> None:
     if slot.type == "nested" and not phrases and not entry.body:
         slot.children[canonical_name(key)] = not entry.has("?")
         notes.places["child", slot.name, canonical_name(key)] = entry.span
+    elif slot.form == "verbatim" and len(phrases) == 1 and not entry.body:
+        if notes.declare(("value", slot.name, key.casefold()), entry.span):
+            slot.texts[key.casefold()] = phrases[0].strip()
     elif slot.type != "enum":
         hint = suggest(key, SLOT_KEYWORDS)
         hint = hint if hint.startswith("did") else "only an `enum` lists values"
-        notes.error("unknown-keyword", f"a {slot.type} slot has no `{key}`", entry.span, hint)
+        notes.error("unknown-keyword", f"a {slot.form or slot.type} slot has no `{key}`", entry.span, hint)
     elif notes.declare(("value", slot.name, key), entry.span):
         value = slot.values[key] = EnumValue(phrases=phrases, says=_says(("slot", slot.name), entry, notes))
         for part in entry.body:

@@ -1,7 +1,10 @@
 """How the acts of one MR bear on each other: entities, values that are said once, and acts that merge."""
 
+from collections.abc import Iterator
+
 from ..dsl.mr import MR, Node, acts_of
-from .bundle import Bundle
+from .bundle import Bundle, Slot
+from .values import comparable, special_of
 
 
 def entities_of(bundle: Bundle, act: Node) -> list[MR]:
@@ -73,3 +76,24 @@ def _shared(bundle: Bundle, act: Node) -> dict[str, set[Node]]:
 
 def _sorted(node: Node) -> Node:
     return node._replace(children=tuple(sorted(node.children, key=lambda child: child.name)))
+
+
+def split_verbatim(bundle: Bundle, mr: MR) -> tuple[MR, list[str]]:
+    """The MR without its verbatim texts, and those. An act that held nothing else, and has no template, goes too."""
+    texts: list[str] = []
+
+    def without(nodes: MR, parent: Slot | None) -> Iterator[Node]:
+        for node in nodes:
+            slot = bundle.child(parent, node.name) if node.kind == "slot" else None
+            if slot and slot.form == "verbatim" and not slot.silent and not special_of(node):
+                texts.extend(comparable(node))
+            elif not node.children:
+                yield node
+            elif (children := tuple(without(node.children, slot))) or (
+                node.kind == "act" and bundle.acts[node.name].says
+            ):
+                yield node._replace(children=children)
+
+    if all(slot.form != "verbatim" for slot in bundle.slots.values()):
+        return mr, []
+    return tuple(without(mr, None)), list(dict.fromkeys(texts))

@@ -21,7 +21,7 @@ class Domain:
 
     def __init__(self, bundle: Bundle) -> None:
         self.bundle = bundle
-        self.language = Language(bundle.language, bundle.words)
+        self.language = Language(bundle.language, bundle.words, bundle.locale)
         self.validator = Validator(bundle)
         self.values = ValueWriter(bundle, self.language)
         self.shapes = Shapes(self)

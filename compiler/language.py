@@ -31,7 +31,7 @@ def replace_suffix(word: str, rules: dict[str, str]) -> str:
 
 
 @lru_cache
-def _locale(code: str) -> "Locale":
+def locale_of(code: str) -> "Locale":
     from babel import Locale, UnknownLocaleError
 
     try:
@@ -46,8 +46,8 @@ def number_of(text: str) -> Decimal | None:
 
 
 class Language:
-    def __init__(self, code: str, words: Words) -> None:
-        self.code, self.words = code, words
+    def __init__(self, code: str, words: Words, locale: str = "") -> None:
+        self.code, self.words, self.locale = code, words, locale or code
         self.ordinal_suffixes = pairs(words.ordinals)
         self._plurals = pairs(words.plurals)
         self._starts = dict.fromkeys(words.vowel_starts, True) | dict.fromkeys(words.consonant_starts, False)
@@ -55,7 +55,7 @@ class Language:
 
     def _plural_category(self, number: str) -> str:
         value = number_of(number)
-        return "other" if value is None or len(number) > 20 else _locale(self.code).plural_form(value)
+        return "other" if value is None or len(number) > 20 else locale_of(self.code).plural_form(value)
 
     def plural(self, noun: str) -> str:
         return replace_suffix(noun, self._plurals)
@@ -64,21 +64,30 @@ class Language:
         """The form of `noun` that follows `number`."""
         return noun if self.plural_category(number) == "one" else self.plural(noun)
 
+    def numeral(self, number: str) -> str:
+        """`number` with the locale's marks: `1,500.25` is `1.500,25` in German."""
+        if self.locale == "en" or number.isdigit() or not NUMBER.fullmatch(number):  # English is spared loading Babel
+            return number
+        from babel.numbers import get_decimal_symbol, get_group_symbol
+
+        group, point = get_group_symbol(locale_of(self.locale)), get_decimal_symbol(locale_of(self.locale))
+        return number.translate({ord(","): group.strip() or " ", ord("."): point})
+
     def ordinal(self, number: str) -> str:
         if not (number.isascii() and number.isdigit()):
             return number
-        return number + self.ordinal_suffixes.get(_locale(self.code).ordinal_form(int(number[-9:])), "")
+        return number + self.ordinal_suffixes.get(locale_of(self.code).ordinal_form(int(number[-9:])), "")
 
     def join(self, items: Sequence[str], alternatives: bool = False) -> str:
         if len(items) < 2:
             return "".join(items)
         from babel.lists import format_list
 
-        return format_list(list(items), "or" if alternatives else "standard", _locale(self.code))
+        return format_list(list(items), "or" if alternatives else "standard", locale_of(self.code))
 
     def article(self, following: str) -> str:
-        """The indefinite article before `following`."""
-        return self.words.indefinite[-1 if self._starts_with_vowel(following) else 0]
+        """The indefinite article before `following`, in a language where that depends on the next sound."""
+        return (self.words.indefinite or [""])[-1 if self._starts_with_vowel(following) else 0]
 
     def _starts_with_vowel(self, text: str) -> bool:
         if not (match := _FIRST_WORD.match(unicodedata.normalize("NFD", text[:40]))):

@@ -8,7 +8,8 @@ from graphlib import CycleError, TopologicalSorter
 from ..dsl.diagnostics import NlgcError, Span, suggest
 from ..dsl.mr import MAX_MR_DEPTH, MAX_MR_NODES
 from .bundle import Act, Bundle, Condition, Slot
-from .language import Language, number_of
+from .forms import EXPECTED, canonical, format_fault, is_currency
+from .language import locale_of, number_of
 from .notes import Notes, Place
 from .prompts import STYLE_VARIABLES
 from .sandbox import attributes_of, variables_of
@@ -31,11 +32,13 @@ def missing_phrases(bundle: Bundle) -> list[str]:
 
 
 def resolve_language(bundle: Bundle, language: Span, notes: Notes) -> None:
-    try:
-        if bundle.language != "en":  # the default is spared loading Babel
-            Language(bundle.language, bundle.words).plural_category("1")
-    except NlgcError as error:
-        notes.add(replace(error.diagnostics[0], span=language))
+    for setting, span in (("language", language), ("locale", notes.places.get(("locale",), language))):
+        try:
+            if getattr(bundle, setting) not in ("", "en"):  # the default is spared loading Babel
+                locale_of(getattr(bundle, setting))
+        except NlgcError as error:
+            notes.add(replace(error.diagnostics[0], span=span))
+            bundle.locale = "en"
     if missing := missing_phrases(bundle):
         more = f" and {len(missing) - 1} more" * (len(missing) > 1)
         message = f"the rule file of language `{bundle.language}` lacks {missing[0]}{more}"
@@ -81,9 +84,31 @@ def _resolve_slot(bundle: Bundle, slot: Slot, notes: Notes) -> None:
             span = notes.places.get(("sample", slot.name, sample), notes.places["slot", slot.name])
             message = f"slot `{slot.name}` can't hold this sample, `{sample:.60}`"
             notes.error("bad-value", message, span, suggest(sample, slot.values))
+    if slot.form:
+        _resolve_form(slot, bundle.locale or bundle.language, notes)
     if slot.type == "enum" and not slot.values and not slot.open:
         span = notes.places["slot", slot.name]
         notes.error("empty-enum", f"slot `{slot.name}` lists no value", span, "list some, or write `enum open`")
+
+
+def _resolve_form(slot: Slot, locale: str, notes: Notes) -> None:
+    def place(*key: str) -> Span:
+        return notes.places.get(key, notes.places["slot", slot.name])
+
+    if slot.currency and not is_currency(slot.currency):
+        message = f"`{slot.currency:.60}` is not a currency"
+        notes.error("bad-setting", message, place("currency", slot.name), "give its ISO 4217 code, such as USD or EUR")
+        slot.currency = "USD"
+    if slot.format and (why := format_fault(slot, locale)):
+        notes.error("bad-setting", f"this format can't be used: {why}", place("format", slot.name))
+        slot.format = ""
+    samples, slot.samples = slot.samples, []
+    for sample in samples:
+        try:
+            slot.samples.append(canonical(slot, sample.strip(), locale))
+        except ValueError as error:
+            message = f"slot `{slot.name}` takes {EXPECTED[slot.form]}, not `{sample:.60}`"
+            notes.error("bad-value", message, place("sample", slot.name, sample), str(error))
 
 
 def _resolve_deferrals(bundle: Bundle, act: Act, notes: Notes) -> None:
@@ -104,7 +129,7 @@ def _resolve_deferrals(bundle: Bundle, act: Act, notes: Notes) -> None:
 
 
 def _holds_as_much(target: Slot, source: Slot) -> bool:
-    if (target.type, target.is_list, target.children) != (source.type, source.is_list, source.children):
+    if any(getattr(target, field) != getattr(source, field) for field in ("type", "form", "is_list", "children")):
         return False
     return target.open or (not source.open and source.values.keys() <= target.values.keys())
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ..dsl.mr import MR, Node, Special, Value
 from .bundle import Slot
+from .forms import spare_values
 from .language import number_of
 
 if TYPE_CHECKING:
@@ -85,6 +86,7 @@ class Sampler:
 
     def _item(self, slot: Slot) -> str:
         known = self._known(slot)
+        known += spare_values(slot, 12 if slot.form != "verbatim" or not known else 0)
         if slot.type == "number" and not any("." in value for value in known):
             numbers = [int(number) for value in known if (number := number_of(value)) is not None] or [1, 99]
             return str(self.random.randint(min(numbers), max(numbers)))

@@ -15,6 +15,7 @@ from ..dsl.mr import MR, SPECIAL_SPELLINGS, Node, Placeholder, Special, write_mr
 from ..dsl.notations import read_mr
 from .bundle import Slot
 from .discourse import entities_of
+from .forms import spare_values
 from .language import number_of
 from .patterns import Filler, escape, fill, pattern_of
 
@@ -169,6 +170,7 @@ class Shapes:
         if slot.type == "number":
             numbers = count(2 if not group else 0)
             values += [str(next(numbers)) for _ in range(spare + 30)]
+        values += spare_values(slot, spare + 5)
         wanted = f":{group}" if group else ""
         yield from (v for v in values if v not in SPECIAL_SPELLINGS and self._kept_of(slot, v, True, False) == wanted)
 
@@ -213,16 +215,20 @@ class Shapes:
             elif name:
                 found.add(name)
                 replacements.append((mention.start, mention.end, f"{{{name}}}"))
-            elif facts[0].slot.type == "text" and facts[0].concrete:
+            elif facts[0].slot.type == "text" and facts[0].concrete and not facts[0].exact:
                 replacements.append((mention.start, mention.end, escape(str(facts[0].value))))  # as it was typed
         required = {names.get((fact.slot.name, str(fact.value))) for fact in reading.facts if fact.required}
         return pattern_of(text, replacements), holds and required - {None} <= found
 
     def delexicalize_query(self, shape: Shape, query: str) -> str:
         """The query as a pattern: wherever it repeats one of the shape's values, a placeholder stands."""
-        names = {binding.value.casefold(): name for name, binding in shape.bindings.items()}
-        if not names:
+        spelled = {bound.value: name for name, bound in shape.bindings.items()}
+        spelled |= {filler.text: name for name, filler in self.fillers(shape).items() if shape.bindings[name].slot.form}
+        if not spelled:
             return escape(query)
-        values = sorted((binding.value for binding in shape.bindings.values()), key=len, reverse=True)
+        names, values = (
+            {text.casefold(): name for text, name in spelled.items()},
+            sorted(spelled, key=len, reverse=True),
+        )
         matches = re.finditer(rf"(?<!\w)(?:{'|'.join(map(re.escape, values))})(?!\w)", query, re.IGNORECASE)
         return pattern_of(query, [(m.start(), m.end(), f"{{{names.get(m[0].casefold(), '')}}}") for m in matches])

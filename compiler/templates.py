@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..dsl.mr import MR, Node
 from .bundle import Act
-from .discourse import entities_of, merged, said_once
+from .discourse import entities_of, merged, said_once, split_verbatim
 from .draft import Draft
 from .patterns import capitalized, fill
 from .scope import Scope
@@ -30,6 +30,11 @@ _WORD_PAIR = re.compile(r"(?<![\w'’-])([^\W\d_]+) (?=(\w+))")
 
 
 def template_answer(domain: "Domain", mr: MR) -> str:
+    mr, verbatim = split_verbatim(domain.bundle, mr)
+    return " ".join([_spoken(domain, mr), *verbatim] if mr else verbatim)
+
+
+def _spoken(domain: "Domain", mr: MR) -> str:
     draft = Draft(domain)
     mr = said_once(domain.bundle, merged(domain.bundle, mr))
     text = _sequence(domain, [_clause(draft, node, ()) for node in mr])

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ..dsl.mr import MR, Node, Placeholder
-from .discourse import entities_of, merged, said_once
+from .discourse import entities_of, merged, said_once, split_verbatim
 from .draft import Draft
 from .patterns import fill
 from .scope import Scope
 from .templates import tidy
-from .values import special_of
+from .values import comparable, special_of
 
 if TYPE_CHECKING:
     from .domain import Domain
@@ -20,10 +20,11 @@ _SCHEMES = {"value": "{{ value }}", "name": "{{ label }} {{ value }}", "default"
 
 def textualize(domain: "Domain", mr: MR) -> str:
     """`inform low temperature 20, next weekend. inform sun, on Saturday but inform rain, on Sunday.`"""
-    draft = Draft(domain)
+    draft, (mr, verbatim) = Draft(domain), split_verbatim(domain.bundle, mr)
     text = " ".join([f"{_clause(draft, node)}." for node in said_once(domain.bundle, merged(domain.bundle, mr))])
     fillers = {name: filler._replace(capitalizes=False) for name, filler in draft.fillers.items()}
-    return fill(draft.pattern(tidy(text)), fillers, domain.language)
+    shown = [text.name if type(text) is Placeholder else text for text in verbatim]
+    return " ".join([fill(draft.pattern(tidy(text)), fillers, domain.language), *shown]).strip()
 
 
 def _clause(draft: Draft, node: Node) -> str:
@@ -79,6 +80,8 @@ def _values(scope: Scope, nodes: MR) -> Iterator[str]:
         else:
             for item in _items(node):
                 listed = slot.values.get(item)
+                if slot.form and Placeholder not in map(type, comparable(node)):
+                    item = scope.draft.domain.values.filler(slot, item).text
                 if listed:
                     item = re.sub(r"[()]", "", item).replace("_", " ") if listed.phrases else listed.cues[0]
                 if not (listed and listed.silent):

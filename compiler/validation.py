@@ -8,6 +8,7 @@ from ..dsl.diagnostics import NlgcError, fault, suggest
 from ..dsl.mr import MAX_MR_NODES, MR, SPECIAL_SPELLINGS, Node, Quoted, Special, Value, walk
 from ..dsl.notations import MRInput, locate, read_mr
 from .bundle import Bundle, Slot
+from .forms import EXPECTED, canonical
 from .language import NUMBER, Language
 
 MAX_VALUE_CHARACTERS = 2_000
@@ -154,7 +155,7 @@ class Validator:
                 return value
             value = self.bundle.words.true[0] if value else self.bundle.words.false[0]
         if slot.is_list and isinstance(value, str):
-            whole = isinstance(value, Quoted) or _fold(value) in self._keys[slot.name]
+            whole = isinstance(value, Quoted) or _fold(value) in self._keys[slot.name] or slot.form == "money"
             value = (value,) if whole else tuple([item.strip() for item in value.split(",")])
         if isinstance(value, tuple):
             if len(value) > MAX_MR_NODES:
@@ -176,6 +177,8 @@ class Validator:
         if not (stripped := text.strip()):
             hint = "write `?` to ask for it, null if it is unknown, or leave the slot out"
             raise _Invalid(node, "empty-value", f"slot `{node.name}` is empty", hint)
+        if slot.form:
+            stripped = self._canonical(node, slot, stripped)
         if slot.type == "number":
             number = _NUMBER.fullmatch(stripped)
             if number and (not number[2] or number[2].casefold() in self._endings[slot.name]):
@@ -189,6 +192,13 @@ class Validator:
                 message = f"slot `{node.name}` has no value {_shown(slot, text)}"
                 raise _Invalid(node, "unknown-value", message, suggest(text, slot.values))
         return Quoted(stripped) if stripped in SPECIAL_SPELLINGS or slot.is_list else stripped
+
+    def _canonical(self, node: Node, slot: Slot, text: str) -> str:
+        try:
+            return canonical(slot, text, self.bundle.locale or self.bundle.language)
+        except ValueError as error:
+            message = f"slot `{node.name}` takes {EXPECTED[slot.form]}, not {_shown(slot, text)}"
+            raise _Invalid(node, "bad-value", message, str(error)) from None
 
 
 def _shown(slot: Slot, text: str) -> str:

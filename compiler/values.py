@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..dsl.mr import Node, Placeholder, Special
 from .bundle import Bundle, Slot
+from .forms import written
 from .language import Language
 from .patterns import Filler
 
@@ -45,8 +46,10 @@ class ValueWriter:
             return Filler(value.name)
         if slot.ordinal:
             return Filler(self.language.ordinal(value))
+        if slot.form:
+            return Filler(written(slot, value, self.language.locale))
         if slot.type != "enum":
-            return Filler(value)
+            return Filler(self.language.numeral(value) if slot.type == "number" else value)
         if listed := slot.values.get(value):
             return Filler((listed.phrases or listed.cues)[0], True)
         first = value.split(maxsplit=1)[0]

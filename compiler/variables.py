@@ -65,8 +65,9 @@ class Value:
         return self._operand(other) < other
 
     def _operand(self, other: object) -> Any:
-        is_number = self._scope.slot(self._node.name).type == "number" and not isinstance(other, str)
-        number = number_of(count_of(self._node)) if is_number else None
+        slot = self._scope.slot(self._node.name)
+        is_number = (slot.type == "number" or slot.form == "money") and not isinstance(other, str)
+        number = number_of(count_of(self._node).partition(" ")[0]) if is_number else None
         return self._node.value if not is_number else float("nan") if number is None else float(number)
 
 

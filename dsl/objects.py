@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sized
 from contextlib import suppress
+from datetime import date, time
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -80,6 +81,8 @@ def _scalar(name: str, value: Any) -> str:
         return Special.UNKNOWN
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, date | time):
+        return value.isoformat()
     if isinstance(value, int) and value.bit_length() < 1024:
         return str(value)
     if isinstance(value, float | Decimal | Real) and not isinstance(value, int):

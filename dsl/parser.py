@@ -17,7 +17,7 @@ MAX_ERRORS = 100
 _MAX_BRACE_DEPTH = 64  # an MR in JSON has braces too
 
 _DECLARATION = re.compile(
-    r"(?:format|domain|language|use|slot|act|relation|extend|phrase|examples?|prompt|generate|check|style|words"
+    r"(?:format|domain|language|locale|use|slot|act|relation|extend|phrase|examples?|prompt|generate|check|style|words"
     r"|rank|test|allow|ban|policy|response)\b"
 )
 _KINDS: dict[str, Literal["name", "string", "number", "mr"]] = {

@@ -27,7 +27,7 @@ class Redactor:
         self._swaps = {bound.value: self.safe.bindings[name].value for name, bound in self.real.bindings.items()}
         self.mr = tuple(self._without_secrets(node, hidden=False) for node in mr)
         self._public = set(_PIECE.findall(f"{write_mr(self.mr)} {domain.template(self.mr)}".casefold()))
-        self._secret = set(_PIECE.findall(write_mr(mr).casefold())) - self._public
+        self._secret = set(_PIECE.findall(f"{write_mr(mr)} {domain.template(mr)}".casefold())) - self._public
 
     def _without_secrets(self, node: Node, hidden: bool, parent: str = "") -> Node:
         slots = self.domain.bundle.slots

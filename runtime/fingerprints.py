@@ -26,7 +26,7 @@ def digest(*parts: object, size: int = 16) -> str:
 def fingerprints_of(bundle: Bundle) -> Fingerprints:
     """They don't use pydantic's serializer, which takes longer to set up than a stored answer takes from cold."""
     parts = {name: digest(part) for name, part in _stated(bundle).items()}
-    slots = [(name, [getattr(slot, field) for field in _SHAPING]) for name, slot in bundle.slots.items()]
+    slots = [(name, [getattr(slot, field) for field in _SHAPING], slot.form) for name, slot in bundle.slots.items()]
     return Fingerprints(
         digest(bundle.language, slots, [name for name, act in bundle.acts.items() if act.ordered]),
         digest([part for part in parts.items() if part[0] not in _NOT_CHECKED]),

@@ -90,7 +90,7 @@ def _lookalikes(subject: Subject) -> Iterator[tuple[Act, Slot, Slot]]:
             cues = slot.yes if slot.type == "bool" else [*slot.cues, *slot.unit, slot.label * (slot.scheme != "value")]
             marks = {lexicon.tokenizer.key(cue) for cue in cues} - {""} or ({""} if together else set())
             for mark in sorted(marks):
-                earlier = alike[slot.type, slot.is_list, slot.negated, mark]
+                earlier = alike[slot.form or slot.type, slot.is_list, slot.negated, mark]
                 for other in [other for other in earlier[-_NEAREST:] if (other.name, slot.name) not in seen]:
                     seen.add((other.name, slot.name))
                     yield act, other, slot

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...compiler.bundle import Act, Slot
 from ...compiler.domain import Domain
+from ...compiler.forms import spare_values
 from ...compiler.notes import Place
 from ...compiler.sampler import Sampler
 from ...dsl.mr import MR, Node, Special, Value, acts_of
@@ -80,7 +81,8 @@ class Probes:
             items = _NUMBERS
         else:
             seen = [*slot.samples, *self.domain.shapes.seen_values.get(slot.name, ())]
-            items = list(slot.values) or list(dict.fromkeys([*seen, *(f"{slot.label.title()} {x}" for x in "BC")]))[:2]
+            seen += spare_values(slot, 2) or [f"{slot.label.title()} {letter}" for letter in "BC"]
+            items = list(slot.values or slot.texts.values()) or list(dict.fromkeys(seen))[:2]
         return [(item,) if slot.is_list else item for item in items]
 
     @cached_property

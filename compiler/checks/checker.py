@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 from typing import TYPE_CHECKING
 
 from ...dsl.mr import MR, acts_of, walk
@@ -11,6 +11,7 @@ from .facts import Fact, FactReader
 from .forbidden import forbidden_phrases
 from .form import form_problems
 from .lexicon import Lexicon
+from .phrasing import phrasings_of
 from .problems import Mention, Problem, Verdict
 from .reading import Reading
 from .scanner import Item, Scanner
@@ -45,8 +46,13 @@ class Checker:
         usages: dict[frozenset[str], Usage] = {}
         for example in self.domain.examples:
             reading = Expectation(self, example.mr).read(example.text[:MAX_TEXT_CHARACTERS])
-            usages.setdefault(self.classes_of(example.mr), Usage()).learn(reading)
+            self.teach(usages.setdefault(self.classes_of(example.mr), Usage()), reading)
         return usages
+
+    def teach(self, usage: Usage, reading: Reading) -> None:
+        usage.learn(reading)
+        if self.domain.bundle.check.phrasing == "attested":
+            usage.learn_phrasing(reading)
 
     @cached_property
     def neighbours(self) -> set[tuple[str, str]]:
@@ -76,7 +82,7 @@ class Expectation:
     def _usages(self) -> list[Usage]:
         """What the template answer shows, and the examples that have no other acts than this MR."""
         own, classes = Usage(), self.checker.classes_of(self.mr)
-        own.learn(self.read(self.template))
+        self.checker.teach(own, self.read(self.template))
         return [own, *(usage for acts, usage in self.checker.usages.items() if acts <= classes)]
 
     def _attested(self, key: str) -> bool:
@@ -101,6 +107,8 @@ class Expectation:
         problems += self._act_problems(reading)
         problems += self._usage_problems(reading)
         problems += form_problems(reading, self.domain.language, self.domain.bundle.check)
+        if not problems and self.domain.bundle.check.phrasing == "attested":
+            problems += islice(self._new_phrasings(reading), 1)
         mentions = [Mention(m.facts[0].name, m.span) for m in reading.mentions if m.facts]
         options = len({fact.identity for fact in self.facts if not fact.required and fact not in reading.said})
         return Verdict(problems, mentions, required, len(reading.unsaid), options)
@@ -143,6 +151,12 @@ class Expectation:
             fair = {True} if "question" in moods else {True, False} if "any" in moods else {False}
         if is_question(reading) not in fair:
             yield Problem("act", "a statement is wanted" if False in fair else "a question is wanted", whole)
+
+    def _new_phrasings(self, reading: Reading) -> Iterator[Problem]:
+        for sentence in sentences_of(reading):
+            for phrasing, span in phrasings_of(sentence, reading):
+                if not any(phrasing in usage.phrasings for usage in self._usages):
+                    yield Problem("garbled", f"no example is worded like `{reading.text[slice(*span)]}`", span)
 
     def _usage_problems(self, reading: Reading) -> Iterator[Problem]:
         """Familiar words in an arrangement that the spec gives no ground for."""

@@ -11,10 +11,12 @@ class Cues:
     def __init__(self, items: list[Item], lexicon: Lexicon, facts: list[Fact]) -> None:
         self.items, self.lexicon = items, lexicon
         self._slots = {fact.slot.name: fact.slot for fact in facts}
-        # Bare numbers could be taken for each other, and so could "8 gb" and "500 gb".
+        # Bare numbers could be taken for each other, and so could "8 gb" and "500 gb", or two amounts.
         kinds: dict[str, set[str]] = {}
         for fact in facts:
-            if fact.concrete and not fact.frame and fact.wording.lstrip("-")[:1].isdigit():
+            if fact.exact:
+                kinds.setdefault(f"<{fact.slot.form}>", set()).add(fact.slot.name)
+            elif fact.concrete and not fact.frame and fact.wording.lstrip("-")[:1].isdigit():
                 kinds.setdefault(fact.wording.partition(" ")[2], set()).add(fact.slot.name)
         self._contested = {name for names in kinds.values() if len(names) > 1 for name in names}
         self._beside = {item: (self._near(item, -1), self._near(item, 1)) for item in items if item.hits}
@@ -60,10 +62,7 @@ class Cues:
 
     def _leads(self, cue: Item, mention: Item) -> bool:
         return any(
-            cue in before
-            and other is not mention
-            and other.is_content
-            and other.hits[0][0].slot.type == mention.hits[0][0].slot.type == "number"
+            cue in before and other is not mention and other.is_content and _is_figure(other) and _is_figure(mention)
             for other, (before, _) in self._beside.items()
         )
 
@@ -93,7 +92,7 @@ class Cues:
 
     def objection(self, mention: Item, fact: Fact) -> str | None:
         """Why the mention can't be this fact's, if the cues say so."""
-        if not fact.concrete:
+        if not fact.concrete or fact.slot.form == "verbatim":
             return None
         if fact.slot.type in ("text", "number") and (cue := self.claimant(mention, fact)):
             return f"stands by `{cue.key}`, a cue of `{min(cue.entry.cues & self._slots.keys())}`"
@@ -111,9 +110,8 @@ class Cues:
         if rivals:
             return f"reads as `{rivals[0].name}`"
         slot = fact.slot
-        if (
-            slot.needs_cue or (slot.name in self._contested and not all(map(self.lexicon.is_weak, slot.cues)))
-        ) and slot.name in self.lexicon.cued:
+        contested = slot.name in self._contested and (slot.form or not all(map(self.lexicon.is_weak, slot.cues)))
+        if (slot.needs_cue or contested) and slot.name in self.lexicon.cued:
             return f"has no word beside it that marks it as `{fact.name}`"
         return None
 
@@ -145,7 +143,8 @@ class Cues:
         """The value or preposition before a name or number, or the word that makes it a subject. It needs attesting."""
         items, lexicon = self.items, self.lexicon
         after = items[mention.index + 1] if mention.index + 1 < len(items) else None
-        if after and after.key != "'s" and after.key[0].isalnum() and after.key not in lexicon.tokenizer.function:
+        is_word = after and after.key[0].isalnum() and after.key not in lexicon.tokenizer.function
+        if is_word and not mention.hits[0][0].exact:
             return []  # it modifies what follows: "from 2014 shooters"
         if mention.index and _is_bare_literal(mention) and _is_bare_literal(previous := items[mention.index - 1]):
             return [f"<{previous.hits[0][0].name}> _"]  # "Dust Rally 2 2014"
@@ -154,6 +153,10 @@ class Cues:
         if word in lexicon.prepositions and not (after and after.key == "'s"):
             return [] if before[-1].key != word else [f"{word} _"]
         return [f"_ {after.key}"] if after and after.key in lexicon.linkers else []
+
+
+def _is_figure(mention: Item) -> bool:
+    return mention.hits[0][0].slot.type == "number" or bool(mention.hits[0][0].exact)
 
 
 def _is_bare_literal(item: Item) -> bool:

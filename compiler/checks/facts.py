@@ -30,6 +30,7 @@ class Fact:
 
     wording: str = ""  # the phrase that nlgc itself writes
     group: str = ""  # the value's class
+    exact: str = ""  # its one right written form, if it has one
 
     @property
     def concrete(self) -> bool:
@@ -81,23 +82,26 @@ class FactReader:
                 if value is not None and not (listed and listed.silent):
                     needed = required and not (listed and listed.optional_mention)
                     written = slot.yes[0] if isinstance(value, bool) else self.domain.values.filler(slot, value).text
-                    phrases, wording = self._phrases(slot, value), self.lexicon.tokenizer.key(written)
+                    phrases, wording = self._phrases(slot, value, written), self.lexicon.tokenizer.key(written)
                     group = self.domain.shapes.class_of(slot.name, str(value)) if slot.classes else ""
-                    yield Fact(slot, value, entity, path, frame, needed, "", phrases, wording, group)
+                    exact = written if slot.form else ""
+                    yield Fact(slot, value, entity, path, frame, needed, "", phrases, wording, group, exact)
         for child in node.children:
             yield from self._of(child, entity, (*parents, slot))
 
     def _keys(self, phrases: list[str], negated: bool) -> dict[str, bool]:
         return dict.fromkeys(map(self.lexicon.tokenizer.key, phrases), negated)
 
-    def _phrases(self, slot: Slot, value: str | bool) -> dict[str, bool]:
+    def _phrases(self, slot: Slot, value: str | bool, written: str) -> dict[str, bool]:
         if isinstance(value, bool) or value in slot.values:
             if (slot.name, value) not in self._listed:
                 self._listed[slot.name, value] = self._listed_phrases(slot, value)
             return self._listed[slot.name, value]
+        if slot.form:
+            return self._keys([written], slot.negated)
         if slot.type == "number":
-            spelled = [self.domain.language.ordinal(value) if slot.ordinal else self._number_words.get(value, value)]
-            return self._keys([value, *spelled, *(slot.no if number_of(value) == 0 else [])], slot.negated)
+            spelled = [value, written] if slot.ordinal else [written, self._number_words.get(value, written)]
+            return self._keys([*spelled, *(slot.no if number_of(value) == 0 else [])], slot.negated)
         key = self.lexicon.tokenizer.key(value)
         unpunctuated = " ".join(word for word in key.split() if word not in ",:.-–()")
         return dict.fromkeys(filter(None, [key, unpunctuated]), slot.negated)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .cues import Cues
+from .exactness import inexactness
 from .facts import Fact
 from .frames import Frames
 from .lexicon import Lexicon
@@ -32,7 +33,9 @@ class Reading:
         self.objections: dict[Item, list[_Objection]] = {mention: [] for mention in self.mentions}
         for mention in self.mentions:
             for fact, negated in mention.hits:
-                if objection := self._polarity(mention, fact, negated):
+                if objection := inexactness(text, self.items, mention, fact):
+                    self.objections[mention].append(_Objection(fact, "value", objection))
+                elif objection := self._polarity(mention, fact, negated):
                     self.objections[mention].append(_Objection(fact, "polarity", objection))
                 elif objection := self.cues.objection(mention, fact):
                     self.objections[mention].append(_Objection(fact, "binding", objection))
@@ -114,6 +117,6 @@ class Reading:
 
 
 def _is_value_of(item: Item, fact: Fact) -> bool:
-    if fact.slot.type == "number":
+    if fact.slot.type == "number" or fact.slot.form not in ("", "verbatim"):
         return item.is_number
     return any(slot == fact.slot.name for slot, _ in item.entry.values)

@@ -38,6 +38,10 @@ class Item:
         return bool(self.hits) and all(fact.frame for fact, _ in self.hits)
 
     @property
+    def is_verbatim(self) -> bool:
+        return bool(self.hits) and self.hits[0][0].slot.form == "verbatim" and self.hits[0][0].concrete
+
+    @property
     def is_content(self) -> bool:
         return bool(self.hits) and not self.is_frame
 
@@ -86,7 +90,7 @@ class Scanner:
                 chunk += key in lexicon.contrasts or key in lexicon.connectors or key in lexicon.conjunctions
             item.index, item.sentence, item.clause, item.chunk = len(items), sentence, clause, chunk
             items.append(item)
-            if key in SENTENCE_ENDS and not hits:
+            if item.is_verbatim or (key in SENTENCE_ENDS and not hits):
                 sentence, clause, chunk = sentence + 1, clause + 1, chunk + 1
             position = end
         return items

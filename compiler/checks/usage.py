@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
+from .phrasing import Phrasing, phrasings_of
 from .reading import Reading
 from .scanner import Item
 
@@ -16,6 +17,7 @@ class Usage:
     pairs: set[tuple[str, str]] = field(default_factory=set)
     neighbours: set[tuple[str, str]] = field(default_factory=set)  # (slot, "by _")
     repeats: set[str] = field(default_factory=set)  # slots, and runs of words, that stand twice in a text
+    phrasings: set[Phrasing] = field(default_factory=set)
     questions: set[bool] = field(default_factory=set)
     fragments: bool = False  # whether a sentence may lack a verb
 
@@ -33,6 +35,10 @@ class Usage:
         for mention in reading.mentions:
             self.neighbours.update((f.name, near) for f in mention.facts for near in reading.cues.neighbours(mention))
 
+    def learn_phrasing(self, reading: Reading) -> None:
+        for sentence in sentences_of(reading):
+            self.phrasings.update(phrasing for phrasing, _ in phrasings_of(sentence, reading))
+
 
 def strangers_of(reading: Reading) -> list[Item]:
     """The items that neither the MR nor the spec's declarations support."""
@@ -49,6 +55,8 @@ def sentences_of(reading: Reading) -> list[list[Item]]:
 
 def is_fragment(sentence: list[Item], reading: Reading) -> bool:
     """Whether it lists values with no word that could be a verb: "Today, no rain, in Napa"."""
+    if sentence[0].is_verbatim:
+        return False
     for _, group in groupby(sentence, lambda item: item.clause):
         clause = list(group)
         cued = [item for item in clause if _is_predicate(item)]

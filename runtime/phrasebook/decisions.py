@@ -44,6 +44,8 @@ class Sentence:
     def _shows_a_secret(self) -> bool:
         names = {slot.name.rpartition(".")[2] for slot, _ in self.secrets}
         wordings = [value for _, value in self.secrets if isinstance(value, str)]
+        filler = self.judge.domain.values.filler
+        wordings += [filler(slot, value).text for slot, value in self.secrets if slot.form and isinstance(value, str)]
         wordings += [self.text[slice(*mention.span)] for mention in self.verdict.mentions if mention.slot in names]
         blanks = dict.fromkeys(placeholders_of(self.pattern), Filler(" "))
         literal = fill(self.pattern, blanks, self.judge.domain.language).casefold()

@@ -15,10 +15,22 @@ pytestmark = pytest.mark.model
 
 PAIRS = [((colour, "hat"), ("the", "hat", "is", colour)) for colour in ("red", "green", "blue")]
 VOCABULARY = vocabulary_of(PAIRS)
-BART = dict(encoder_layers=3, decoder_layers=3, encoder_attention_heads=2, decoder_attention_heads=2, d_model=32)
-BART |= dict(encoder_ffn_dim=64, decoder_ffn_dim=64, pad_token_id=0, eos_token_id=1, decoder_start_token_id=0)
-SIZES = {"t5": dict(num_layers=3, num_heads=2, d_model=32, d_kv=16, d_ff=64, decoder_start_token_id=0)}
-SIZES |= {"bart": BART | dict(init_std=0.2), "pegasus": BART | dict(init_std=0.2)}
+BART = {
+    "encoder_layers": 3,
+    "decoder_layers": 3,
+    "encoder_attention_heads": 2,
+    "decoder_attention_heads": 2,
+    "d_model": 32,
+}
+BART |= {
+    "encoder_ffn_dim": 64,
+    "decoder_ffn_dim": 64,
+    "pad_token_id": 0,
+    "eos_token_id": 1,
+    "decoder_start_token_id": 0,
+}
+SIZES = {"t5": {"num_layers": 3, "num_heads": 2, "d_model": 32, "d_kv": 16, "d_ff": 64, "decoder_start_token_id": 0}}
+SIZES |= {"bart": BART | {"init_std": 0.2}, "pegasus": BART | {"init_std": 0.2}}
 
 
 @pytest.fixture(scope="module")
