@@ -57,6 +57,12 @@ def map_values(nodes: MR, change: Callable[[str], str]) -> MR:
     return tuple(map(changed, nodes))
 
 
+def _proper_form(slot: Slot, value: str, written: str) -> str | None:
+    """`Fahrenheit` for `fahrenheit`: a corpus may be in lower case, and the spec knows the capitals."""
+    phrases = slot.values[value].phrases if value in slot.values else []
+    return None if written in phrases else next((phrase for phrase in phrases if phrase.lower() == written), None)
+
+
 class Shapes:
     def __init__(self, domain: "Domain") -> None:
         self.domain, self.bundle = domain, domain.bundle
@@ -217,6 +223,8 @@ class Shapes:
                 replacements.append((mention.start, mention.end, f"{{{name}}}"))
             elif facts[0].slot.type == "text" and facts[0].concrete and not facts[0].exact:
                 replacements.append((mention.start, mention.end, escape(str(facts[0].value))))  # as it was typed
+            elif proper := _proper_form(facts[0].slot, str(facts[0].value), reading.written(mention)):
+                replacements.append((mention.start, mention.end, escape(proper)))
         required = {names.get((fact.slot.name, str(fact.value))) for fact in reading.facts if fact.required}
         return pattern_of(text, replacements), holds and required - {None} <= found
 
