@@ -178,6 +178,7 @@ class Words(Record):
     prepositions: list[str] = []
     auxiliaries: list[str] = []
     linkers: list[str] = []
+    relatives: list[str] = []
     subjects: list[str] = []
     conjunctions: list[str] = []
     alternatives: list[str] = []

@@ -172,10 +172,10 @@ class _Run:
         before = len(self.kept)
         for at, (words, _, _) in zip(places, labels, strict=True):
             (mr, query, _), question = self.pool[at], self.questions[at]
-            text = words and self.domain.shapes.relexicalize(
-                question.shape, self.representation.pattern(question, words)
-            )
-            if words and text and not self.generator.phrasebook.rejects(mr, text):
+            if not words:
+                continue
+            text = self.domain.shapes.relexicalize(question.shape, self.representation.pattern(question, words))
+            if not self.generator.phrasebook.rejects(mr, text):
                 self.kept[at] = Lesson(Shot(mr, text, query), question.source, words)
         passed, kept = sum(label.passed for label in labels), len(self.kept) - before
         self.rounds.append(Round(name=name, tried=len(places), passed=passed, kept=kept))

@@ -16,7 +16,17 @@ from .problems import Mention, Problem, Verdict
 from .reading import Reading
 from .scanner import Item, Scanner
 from .tokens import Tokenizer
-from .usage import PUNCTUATION, Usage, is_fragment, is_question, negation_key, repeats_of, sentences_of, strangers_of
+from .usage import (
+    PUNCTUATION,
+    Usage,
+    dangling_predicate,
+    is_fragment,
+    is_question,
+    negation_key,
+    repeats_of,
+    sentences_of,
+    strangers_of,
+)
 
 if TYPE_CHECKING:
     from ..domain import Domain
@@ -189,6 +199,8 @@ class Expectation:
                     yield Problem("garbled", "this is worded as a question and written as a statement", span)
             elif is_fragment(sentence, reading) and not any(usage.fragments for usage in usages):
                 yield Problem("garbled", "this sentence has no verb", span)
+            elif verb := dangling_predicate(sentence, reading, usages):
+                yield Problem("garbled", f"only a comma joins `{reading.written(verb)}` to its sentence", verb.span)
             elif not asks and not any(item.hits or item.entry.acts for item in sentence):
                 pairs = [(a.key, b.key) for a, b in pairwise(sentence) if b.key not in PUNCTUATION]
                 if any(all(pair not in usage.pairs for usage in usages) for pair in pairs):

@@ -33,7 +33,7 @@ class Lexicon:
         self.additives, self.alternatives = self._set(words.additives), self._set(words.alternatives)
         self.contrasts, self.conjunctions = self._set(words.contrasts) | {";"}, self._set(words.conjunctions)
         self.connectors = self.additives | self.alternatives | {","}
-        self.dangling = self._set(words.dangling)
+        self.dangling, self.relatives = self._set(words.dangling), self._set(words.relatives)
         # By first word: each phrase that can't stand in a text, and whether the spec bans it.
         self.forbidden: dict[str, list[tuple[list[str], bool]]] = {}
         for phrase in [*words.never, *bundle.ban]:

@@ -1,6 +1,7 @@
 """What a spec's examples and templates show to be fair to say, beyond the facts themselves."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
@@ -109,6 +110,7 @@ def repeats_of(reading: Reading) -> list[tuple[str, Item]]:
         counts[mention.key] += 1
         if counts[mention.key] > len(mention.hits) and mention.hits[0][0].concrete and mention.key not in function:
             repeats.append((mention.hits[0][0].name, mention))
+    repeats += [(f"the word {item.key}", item) for item in _echoes(reading)]
     words, seen = [item for item in reading.items if item.key not in PUNCTUATION], set()
     for index, item in enumerate(words):
         run = " ".join([word.key for word in words[max(0, index - 4) : index + 1]])
@@ -118,3 +120,38 @@ def repeats_of(reading: Reading) -> list[tuple[str, Item]]:
             repeats.append((run, item))
         seen.add(run)
     return repeats
+
+
+def _echoes(reading: Reading) -> Iterator[Item]:
+    """A word that comes again with only a preposition and values between: "games with puzzle games"."""
+    last, lexicon = None, reading.lexicon
+    for item in reading.items:
+        if not (item.hits or item.key in lexicon.prepositions or item.key in lexicon.articles):
+            if (
+                item.key == last
+                and not item.entry.cues
+                and item.key[0].isalpha()
+                and item.key not in lexicon.tokenizer.function
+            ):
+                yield item
+            last = item.key
+
+
+def dangling_predicate(sentence: list[Item], reading: Reading, usages: list[Usage]) -> Item | None:
+    """The verb of a last predicate that only a comma joins on: "It is cheap, allows dogs."."""
+    lexicon = reading.lexicon
+
+    def is_verb(item: Item) -> bool:
+        if item.key.partition(" ")[0] in lexicon.auxiliaries:
+            return True
+        is_value = item.hits and not isinstance(item.hits[0][0].value, bool)
+        pairs = [(relative, item.key) for relative in lexicon.relatives]
+        return not (is_value or item.key in lexicon.tokenizer.function) and any(
+            p in u.pairs for p in pairs for u in usages
+        )
+
+    commas = [at for at, item in enumerate(sentence[:-1]) if item.key == "," and not item.hits]
+    if not commas or sentence[-1].key == "?" or sentence[commas[-1] + 1].chunk != sentence[-1].chunk:
+        return None
+    verb = sentence[commas[-1] + 1]
+    return verb if is_verb(verb) and any(map(is_verb, sentence[: commas[0]])) else None
