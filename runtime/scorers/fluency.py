@@ -21,6 +21,8 @@ class LanguageModel:
         import torch
 
         start = self.tokenizer.bos_token_id if self.tokenizer.bos_token else self.tokenizer.eos_token_id
+        if self.tokenizer.chat_template:  # after its first token, a chat model expects the name of a role
+            start = self.tokenizer("\n", add_special_tokens=False)["input_ids"][-1]
         encoded = self.tokenizer(list(texts), add_special_tokens=False, split_special_tokens=True)["input_ids"]
         rows = [torch.tensor([start, *ids[:_MAX_TOKENS]], device=self.model.device) for ids in encoded]
         with torch.inference_mode():  # padding on the right needs no mask: no token looks ahead

@@ -120,15 +120,15 @@ def test_banned_phrases_and_length(build):
     assert kinds("Bo", "Hi, and hi there, Bo.") == {"length"}
 
 
-def test_a_last_predicate_needs_its_conjunction(domain):
-    viggo = domain("viggo")
+def test_a_last_predicate_needs_its_conjunction(shipped):
+    viggo = shipped("viggo")
     mr = viggo.read("inform(name=Moth Light, genres=[puzzle], available_on_steam=yes)")
     assert viggo.checker.check(mr, "Moth Light is a puzzle game, and is on Steam.").ok
     assert viggo.checker.check(mr, "Moth Light, a puzzle game, is on Steam.").ok
     assert not viggo.checker.check(mr, "Moth Light is a puzzle game, is on Steam.").ok
 
 
-def test_a_listed_value_keeps_its_capitals(domain):
-    weather = domain("weather")
+def test_a_listed_value_keeps_its_capitals(shipped):
+    weather = shipped("weather")
     shape = weather.shapes.of(weather.read("inform(temp_high=51, temp_unit=fahrenheit)"))
     assert weather.shapes.delexicalize(shape, "The high is 51 fahrenheit.") == "The high is {temp_high_1} Fahrenheit."

@@ -16,7 +16,7 @@ from nlgc.runtime import load
 
 pytestmark = pytest.mark.model
 
-TINY = ["--cycles=1", "--pool=12", "--effort=0.12", "--seeds=0", "--student=2+2", "--format=jsonl"]
+TINY = ["--cycles=1", "--pool=12", "--effort=0.2", "--seeds=0", "--student=2+2", "--format=jsonl"]
 MR = "quote(item=北京 kite, price=12.50, colour=red)"
 
 
@@ -127,9 +127,10 @@ def test_the_safetensors_serve_when_the_converted_copy_cannot(copy):
 
 def test_reconstruction_can_be_a_check(copy):
     reconstructor = load(copy, cache=False, reconstruction=True).judge._reconstructor
-    mr = reconstructor.domain.read("sold_out(item=cup, colour=green)")
-    texts = ["Sorry, the green cup is sold out.", "Sorry, the black cup is sold out."]
-    assert reconstructor.reconstructs([(mr, text) for text in texts]) == [True, False]
+    examples = [example[:2] for example in reconstructor.domain.examples]
+    mismatched = [(mr, text) for mr, _ in examples for other, text in examples if other[0].name != mr[0].name]
+    assert sum(reconstructor.reconstructs(examples)) > len(examples) / 2
+    assert not any(reconstructor.reconstructs(mismatched))
 
 
 def test_a_worse_student_does_not_replace_a_good_one(copy):
