@@ -1,5 +1,6 @@
 """The `nlgc` command. Each subcommand is a module of this package, imported only when it is run."""
 
+import gc
 import os
 import sys
 
@@ -9,6 +10,8 @@ from ..dsl.diagnostics import NlgcError
 def main() -> None:
     from .commands import nlgc
 
+    gc.set_threshold(100_000)  # most of what imports and compiling build lives to the end
+    sys.stdout.reconfigure(encoding="utf-8")  # pyright: ignore[reportAttributeAccessIssue]
     try:
         nlgc(prog_name="nlgc")
     except NlgcError as error:

@@ -1,4 +1,3 @@
-import gc
 import json
 import sys
 from collections import Counter
@@ -25,7 +24,6 @@ def command(specs: tuple[Path, ...], strict: bool, input_file: Path | None, outp
 
     With --input, also report the MRs that a spec can't take, and the share that its phrasebook answers.
     """
-    gc.set_threshold(100_000)  # nearly all that a check builds lives until its end
     from ..authoring.lint.rulefiles import users_of
 
     checked = list(dict.fromkeys(spec for path in specs for spec in users_of(path) or [path]))

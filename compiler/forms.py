@@ -23,7 +23,7 @@ EXPECTED = {
 _AMOUNT = r"(?:[0-9]{1,18}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,5})(?:\.[0-9]{1,10})?"
 _CURRENCY = r"[^\s\d.,+−-]{0,4}"
 _MONEY = re.compile(rf"([-−+]?)({_CURRENCY})\s?([-−]?)({_AMOUNT})\s?({_CURRENCY})")
-_DATE = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})(?:[T ]00:00(?::00)?)?")
+_DATE = re.compile(r"([0-9]{4})[-/]([0-9]{1,2})[-/]([0-9]{1,2})(?:[T ]00:00(?::00)?)?")
 _TIME = re.compile(r"([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?")
 _LENGTHS = ("short", "medium", "long", "full")
 _PLAIN_SPACES = str.maketrans("\xa0\u202f\u2009", "   ")
@@ -34,7 +34,7 @@ def canonical(slot: Slot, text: str, locale: str) -> str:
     if slot.form == "money":
         return _money(slot, text, locale)
     if slot.form == "date":
-        return date.fromisoformat(_match(_DATE, text)[1]).isoformat()
+        return date(*map(int, _match(_DATE, text).groups())).isoformat()
     if slot.form == "time":
         clock = time(*map(int, _match(_TIME, text).groups("0")))  # pyright: ignore[reportArgumentType]
         return clock.isoformat("seconds" if clock.second else "minutes")

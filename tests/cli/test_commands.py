@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -105,3 +106,9 @@ def test_faults_have_a_message_and_a_status(nlgc, arguments, status, message):
     result = nlgc(*arguments)
     assert (result.returncode, result.stdout) == (status, "")
     assert message in result.stderr
+
+
+def test_output_is_utf8_in_any_locale(nlgc):
+    locale = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    row = json.dumps({"mr": "inform(temp_high=45, location(city=北京))"})
+    assert "北京" in nlgc("generate", "weather.nlg", "--input", "-", "--via", "template", input=row, env=locale).stdout

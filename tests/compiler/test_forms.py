@@ -58,6 +58,7 @@ def said(generator, **slots):
         ("abroad", "1200 JPY", "¥1,200"),
         ("abroad", "7.25 CAD", "CA$7.25"),
         ("day", "2027-01-05", "January 5, 2027"),
+        ("day", "2027/1/5", "January 5, 2027"),
         ("day", date(2028, 2, 29), "February 29, 2028"),
         ("day", "2027-01-05T00:00:00", "January 5, 2027"),
         ("hour", "0:05", "12:05 AM"),
