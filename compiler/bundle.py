@@ -190,6 +190,7 @@ class Words(Record):
     true: list[str] = []
     false: list[str] = []
     numbers: list[str] = []
+    derived: list[str] = []
     spellings: list[str] = []
     clitics: list[str] = []
     stems: list[str] = []

@@ -1,7 +1,5 @@
 """How the acts of one MR bear on each other: entities, values that are said once, and acts that merge."""
 
-from collections.abc import Iterator
-
 from ..dsl.mr import MR, Node, acts_of
 from .bundle import Bundle, Slot
 from .values import comparable, special_of
@@ -78,22 +76,32 @@ def _sorted(node: Node) -> Node:
     return node._replace(children=tuple(sorted(node.children, key=lambda child: child.name)))
 
 
-def split_verbatim(bundle: Bundle, mr: MR) -> tuple[MR, list[str]]:
-    """The MR without its verbatim texts, and those. An act that held nothing else, and has no template, goes too."""
-    texts: list[str] = []
-
-    def without(nodes: MR, parent: Slot | None) -> Iterator[Node]:
-        for node in nodes:
-            slot = bundle.child(parent, node.name) if node.kind == "slot" else None
-            if slot and slot.form == "verbatim" and not slot.silent and not special_of(node):
-                texts.extend(comparable(node))
-            elif not node.children:
-                yield node
-            elif (children := tuple(without(node.children, slot))) or (
-                node.kind == "act" and bundle.acts[node.name].says
-            ):
-                yield node._replace(children=children)
-
+def split_verbatim(bundle: Bundle, mr: MR) -> list[tuple[MR, list[str]]]:
+    """The MR without its verbatim texts, cut after each act that had some: each stretch, with its texts."""
     if all(slot.form != "verbatim" for slot in bundle.slots.values()):
-        return mr, []
-    return tuple(without(mr, None)), list(dict.fromkeys(texts))
+        return [(mr, [])]
+    stretches: list[tuple[MR, list[str]]] = []
+    for node in mr:
+        # A relation gives way if a text must stand inside it.
+        inside = any(_without_verbatim(bundle, (act,), None)[1] for act in acts_of((node,))[:-1])
+        for nodes, texts in (
+            split_verbatim(bundle, node.children) if inside else [_without_verbatim(bundle, (node,), None)]
+        ):
+            joined = stretches.pop()[0] if stretches and not stretches[-1][1] else ()
+            stretches.append((joined + nodes, list(dict.fromkeys(texts))))
+    return stretches
+
+
+def _without_verbatim(bundle: Bundle, nodes: MR, parent: Slot | None) -> tuple[MR, list[str]]:
+    """An act that held nothing else, and has no template, goes too."""
+    kept, texts = [], []
+    for node in nodes:
+        slot = bundle.child(parent, node.name) if node.kind == "slot" else None
+        if slot and slot.form == "verbatim" and not slot.silent and not special_of(node):
+            texts += comparable(node)
+            continue
+        children, inner = _without_verbatim(bundle, node.children, slot)
+        texts += inner
+        if children or not node.children or (node.kind == "act" and bundle.acts[node.name].says):
+            kept.append(node._replace(children=children))
+    return tuple(kept), texts

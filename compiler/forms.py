@@ -11,10 +11,11 @@ from itertools import count, islice
 
 from .bundle import Slot
 from .language import locale_of
+from .patterns import is_ended
 
 FORMS = ("money", "date", "time", "identifier", "verbatim")
 EXPECTED = {
-    "money": "an amount with a decimal point, such as `1234.50` or `1234.50 EUR`",
+    "money": "an amount such as `1234.50` or `1234.50 EUR`, with up to 18 digits before the point and 10 after",
     "date": "a date such as `2027-01-05`",
     "time": "a time with no zone, such as `14:30`",
     "verbatim": "the name of one of its texts",
@@ -98,6 +99,21 @@ def written(slot: Slot, value: str, locale: str) -> str:
     else:
         return value
     return text.translate(_PLAIN_SPACES)
+
+
+def group_of(slot: Slot, value: str) -> str:
+    """What a sentence may depend on, and so what a shape keeps of the value: a debt is not worded like a credit."""
+    if slot.form == "money":
+        amount = Decimal(value.partition(" ")[0])
+        return "" if amount > 0 else "negative" if amount else "zero"
+    return "unended" if slot.form == "verbatim" and not is_ended(value) else ""
+
+
+def in_group(slot: Slot, value: str, group: str) -> str:
+    """An ordinary value, made one of that group."""
+    if slot.form == "money":
+        return {"negative": f"-{value.lstrip('-')}", "zero": f"0 {value.partition(' ')[2]}"}.get(group, value)
+    return value.rstrip(".") if group == "unended" and not slot.texts else value
 
 
 def format_fault(slot: Slot, locale: str) -> str | None:

@@ -61,6 +61,10 @@ def _split(pattern: str) -> tuple[tuple[_Gap, ...], str]:
     return tuple(gaps), literal + pattern[position:]
 
 
+def is_ended(text: str) -> bool:
+    return text.endswith((".", "!", "?"))
+
+
 def capitalized(text: str) -> str:
     return text[:1].upper() + text[1:]
 

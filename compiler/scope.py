@@ -160,7 +160,9 @@ class Scope:
             text = parts.render(template, **(outer | own))
             return f"{text} {whole}".strip()
         unit = Lazy(lambda: self.language.counted(count_of(node), slot.unit[0]) if slot.unit else "")
-        label = slot.yes[0] if slot.type == "bool" and slot.scheme != "name" else slot.label
+        by_phrase = slot.type == "bool" and slot.scheme != "name"
+        is_noun = by_phrase and slot.yes[0].partition(" ")[0] not in self.bundle.words.prepositions  # not "with dinner"
+        label = slot.yes[0] if is_noun else slot.label
         said = Lazy(lambda: self.say(node) if template == slot.text_template else "")
         return self.render(template, value=Value(self, node), label=label, unit=unit, said=said).strip()
 

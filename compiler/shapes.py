@@ -15,7 +15,7 @@ from ..dsl.mr import MR, SPECIAL_SPELLINGS, Node, Placeholder, Special, write_mr
 from ..dsl.notations import read_mr
 from .bundle import Slot
 from .discourse import entities_of
-from .forms import spare_values
+from .forms import group_of, in_group, spare_values
 from .language import number_of
 from .patterns import Filler, escape, fill, pattern_of
 
@@ -117,7 +117,7 @@ class Shapes:
         hidden = hidden or slot.sensitive
         if only_sensitive and not hidden:
             return None
-        if slot.classes and (group := self.class_of(slot.name, value)):
+        if group := (slot.classes and self.class_of(slot.name, value)) or (slot.form and group_of(slot, value)):
             return f":{group}"
         if not (slot.delex or hidden):
             return None
@@ -176,7 +176,7 @@ class Shapes:
         if slot.type == "number":
             numbers = count(2 if not group else 0)
             values += [str(next(numbers)) for _ in range(spare + 30)]
-        values += spare_values(slot, spare + 5)
+        values += [in_group(slot, value, group) for value in spare_values(slot, spare + 5)]
         wanted = f":{group}" if group else ""
         yield from (v for v in values if v not in SPECIAL_SPELLINGS and self._kept_of(slot, v, True, False) == wanted)
 

@@ -8,7 +8,7 @@ from ..dsl.mr import MR, Node
 from .bundle import Act
 from .discourse import entities_of, merged, said_once, split_verbatim
 from .draft import Draft
-from .patterns import capitalized, fill
+from .patterns import capitalized, fill, is_ended
 from .scope import Scope
 from .values import special_of
 from .variables import Lazy
@@ -25,13 +25,17 @@ _TIDY = [
     (re.compile(r"\(\s+"), "("),
     (re.compile(r"\s+\)"), ")"),
 ]
-_SENTENCE_START = re.compile(r"(?:^|[.!?] )\w")
+_SENTENCE_START = re.compile(r"(?:^|[.!?] )[¿¡]?\w")
 _WORD_PAIR = re.compile(r"(?<![\w'’-])([^\W\d_]+) (?=(\w+))")
 
 
 def template_answer(domain: "Domain", mr: MR) -> str:
-    mr, verbatim = split_verbatim(domain.bundle, mr)
-    return " ".join([_spoken(domain, mr), *verbatim] if mr else verbatim)
+    parts: list[str] = []
+    for stretch, verbatim in split_verbatim(domain.bundle, mr):
+        if stretch and parts and not is_ended(parts[-1]):
+            parts[-1] += "."
+        parts += [_spoken(domain, stretch), *verbatim] if stretch else verbatim
+    return " ".join(parts)
 
 
 def _spoken(domain: "Domain", mr: MR) -> str:
@@ -116,13 +120,15 @@ def _ended(text: str) -> str:
 
 def _entity(draft: Draft, act: Act, slots: MR, context: dict[str, Any]) -> list[str]:
     needed = {name for name, required in (act.slots or {}).items() if required}
-    if not any(node.name in needed and special_of(node) for node in slots):
+    if not (lacking := any(node.name in needed and special_of(node) for node in slots)):
         for say in act.says:
             scope = Scope(draft, slots, context)
             if scope.holds(say) and (text := _render(scope, say.template, act)) is not None:
                 return [text, *_leftovers(scope, act, "more")]
     scope = Scope(draft, slots, context)
-    return _leftovers(scope, act, "only") or [scope.render(scope.bundle.phrases["bare_act"], label=act.text)]
+    # The slots' phrases were written to fit the act's templates, and are no sentence without them.
+    sentences = _leftovers(scope, act, "only", plainly=lacking and bool(act.says))
+    return sentences or [scope.render(scope.bundle.phrases["bare_act"], label=act.text)]
 
 
 def _render(scope: Scope, template: str, act: Act) -> str | None:
@@ -161,7 +167,7 @@ def _phrases(scope: Scope, names: list[str]) -> str:
     return scope.join(list(phrases.values()))
 
 
-def _leftovers(scope: Scope, act: Act, place: str) -> list[str]:
+def _leftovers(scope: Scope, act: Act, place: str, plainly: bool = False) -> list[str]:
     """Sentences for the slots that the act's template did not speak."""
     phrases, stated, listed, apart = scope.bundle.phrases, [], [], []
     for name in scope.unspoken():
@@ -169,8 +175,9 @@ def _leftovers(scope: Scope, act: Act, place: str) -> list[str]:
         if kind == "asked" and slot.ask:
             apart.append(scope.render_slot(slot.ask, node))
         elif kind:
-            apart.append(scope.render_slot(phrases[f"{kind}_sentence"], node))
-        elif slot.type in ("bool", "nested") or slot.negated or scope.own_template(node) is not None:
+            truth = phrases.get(f"{kind}_truth_sentence") if slot.type == "bool" else None
+            apart.append(scope.render_slot(truth or phrases[f"{kind}_sentence"], node))
+        elif slot.type in ("bool", "nested") or slot.negated or (not plainly and scope.own_template(node) is not None):
             listed.append(name)
         else:
             stated.append(name)

@@ -20,11 +20,17 @@ _SCHEMES = {"value": "{{ value }}", "name": "{{ label }} {{ value }}", "default"
 
 def textualize(domain: "Domain", mr: MR) -> str:
     """`inform low temperature 20, next weekend. inform sun, on Saturday but inform rain, on Sunday.`"""
-    draft, (mr, verbatim) = Draft(domain), split_verbatim(domain.bundle, mr)
+    parts = []
+    for stretch, verbatim in split_verbatim(domain.bundle, mr):
+        parts += [_textualized(domain, stretch), *(t.name if type(t) is Placeholder else t for t in verbatim)]
+    return " ".join(filter(None, parts))
+
+
+def _textualized(domain: "Domain", mr: MR) -> str:
+    draft = Draft(domain)
     text = " ".join([f"{_clause(draft, node)}." for node in said_once(domain.bundle, merged(domain.bundle, mr))])
     fillers = {name: filler._replace(capitalizes=False) for name, filler in draft.fillers.items()}
-    shown = [text.name if type(text) is Placeholder else text for text in verbatim]
-    return " ".join([fill(draft.pattern(tidy(text)), fillers, domain.language), *shown]).strip()
+    return fill(draft.pattern(tidy(text)), fillers, domain.language)
 
 
 def _clause(draft: Draft, node: Node) -> str:

@@ -8,6 +8,7 @@ from ..compiler.domain import Domain
 from ..compiler.shapes import map_values
 from ..dsl.mr import MR, Node, write_mr
 from ..runtime.answers import Candidate
+from ..runtime.policies import Policies
 from ..runtime.scorers.wording import with_values_of
 from .records import Record
 
@@ -36,6 +37,8 @@ class Redactor:
         if node.children:
             name = slot.name if slot else ""
             return node._replace(children=tuple(self._without_secrets(child, hidden, name) for child in node.children))
+        if hidden and isinstance(node.value, bool):
+            return node._replace(value=True)
         # A silent slot has no placeholder, and so no stand-in.
         blank = next(iter([*slot.samples, *slot.values]), "0") if slot else "0"
         return map_values((node,), lambda value: self._swaps.get(value, blank))[0] if hidden else node
@@ -66,6 +69,9 @@ def redacted(domain: Domain, record: Record) -> Record:
     if not has_sensitive(domain, mr := domain.read(record.mr)):
         return record
     redactor = Redactor(domain, mr)
+    if Policies(domain.bundle).has_secret_in_key(mr):  # a yes or no shows in the whole wording
+        safe = redactor.mr
+        return replace(record, mr=write_mr(safe), query=None, text=domain.template(safe), references=[])
     return replace(
         record,
         mr=write_mr(redactor.mr),

@@ -14,11 +14,13 @@ from .lexicon import Lexicon
 from .phrasing import phrasings_of
 from .problems import Mention, Problem, Verdict
 from .reading import Reading
+from .rivals import rivals_of
 from .scanner import Item, Scanner
 from .tokens import Tokenizer
 from .usage import (
     PUNCTUATION,
     Usage,
+    choices_of,
     dangling_predicate,
     is_fragment,
     is_question,
@@ -80,9 +82,10 @@ class Expectation:
         licences |= {f"act {act.act_class}" for act in self.acts}
         licences |= {f"relation {node.name}" for node in walk(mr) if node.kind == "relation"}
         self.scanner = Scanner(checker.lexicon, self.facts, licences)
+        self._rivals = rivals_of(self.facts)
 
     def read(self, text: str) -> Reading:
-        return Reading(text, self.facts, self.scanner, sum(act.denies for act in self.acts))
+        return Reading(text, self.facts, self.scanner, sum(act.denies for act in self.acts), self._rivals)
 
     @cached_property
     def template(self) -> str:
@@ -190,6 +193,11 @@ class Expectation:
                 if not any((f.name, near) in seen or reading.cues.owns(mention, f) for f in facts for seen in known):
                     message = f"`{near.replace('_', reading.written(mention))}` is not how `{facts[0].name}` is said"
                     yield Problem("garbled", message, mention.span, facts[0].name)
+        if not any(first in lexicon.alternatives for first, _ in usages[0].pairs):
+            for item in choices_of(reading):
+                yield Problem(
+                    "addition", f"`{reading.written(item)}` makes a choice of values that all hold", item.span
+                )
         for sentence in sentences_of(reading):
             span, asks = (sentence[0].start, sentence[-1].end), sentence[-1].key == "?"
             if sentence[0].key in lexicon.auxiliaries and sentence[-1].key == "." and not sentence[0].hits:

@@ -62,7 +62,11 @@ class Cues:
 
     def _leads(self, cue: Item, mention: Item) -> bool:
         return any(
-            cue in before and other is not mention and other.is_content and _is_figure(other) and _is_figure(mention)
+            cue in before
+            and other is not mention
+            and other.is_content
+            and other.hits[0][0].is_figure
+            and mention.hits[0][0].is_figure
             for other, (before, _) in self._beside.items()
         )
 
@@ -153,10 +157,6 @@ class Cues:
         if word in lexicon.prepositions and not (after and after.key == "'s"):
             return [] if before[-1].key != word else [f"{word} _"]
         return [f"_ {after.key}"] if after and after.key in lexicon.linkers else []
-
-
-def _is_figure(mention: Item) -> bool:
-    return mention.hits[0][0].slot.type == "number" or bool(mention.hits[0][0].exact)
 
 
 def _is_bare_literal(item: Item) -> bool:

@@ -1,6 +1,6 @@
 """An MR as the list of things that its text must say."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -30,11 +30,16 @@ class Fact:
 
     wording: str = ""  # the phrase that nlgc itself writes
     group: str = ""  # the value's class
+    owners: tuple[tuple[Hashable, Hashable], ...] = ()  # (kind, which one) of its act, and of its nested slot
     exact: str = ""  # its one right written form, if it has one
 
     @property
     def concrete(self) -> bool:
         return not self.special
+
+    @property
+    def is_figure(self) -> bool:
+        return self.slot.type == "number" or bool(self.exact)
 
     @property
     def name(self) -> str:
@@ -61,8 +66,14 @@ class FactReader:
         self._listed: dict[tuple[str, str | bool], dict[str, bool]] = {}
 
     def facts(self, mr: MR) -> list[Fact]:
-        entities = [slots for act in acts_of(mr) for slots in entities_of(self.bundle, act)]
-        return [fact for entity, slots in enumerate(entities) for node in slots for fact in self._of(node, entity, ())]
+        entities = [(act.name, slots) for act in acts_of(mr) for slots in entities_of(self.bundle, act)]
+        facts = []
+        for entity, (act, slots) in enumerate(entities):
+            for at, node in enumerate(slots):
+                for fact in self._of(node, entity, ()):
+                    fact.owners = ((act, entity), ((entity, node.name), at)) if node.children else ((act, entity),)
+                    facts.append(fact)
+        return facts
 
     def _of(self, node: Node, entity: int, parents: tuple[Slot, ...]) -> Iterator[Fact]:
         slot = self.bundle.child(parents[-1] if parents else None, node.name)
@@ -85,7 +96,7 @@ class FactReader:
                     phrases, wording = self._phrases(slot, value, written), self.lexicon.tokenizer.key(written)
                     group = self.domain.shapes.class_of(slot.name, str(value)) if slot.classes else ""
                     exact = written if slot.form else ""
-                    yield Fact(slot, value, entity, path, frame, needed, "", phrases, wording, group, exact)
+                    yield Fact(slot, value, entity, path, frame, needed, "", phrases, wording, group, (), exact)
         for child in node.children:
             yield from self._of(child, entity, (*parents, slot))
 

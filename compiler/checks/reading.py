@@ -1,6 +1,6 @@
 """One text, read against one MR: which facts it says, and what is wrong with how it says them."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from .cues import Cues
@@ -10,6 +10,7 @@ from .frames import Frames
 from .lexicon import Lexicon
 from .negation import has_operator, is_waived, mark_scopes
 from .problems import Kind, Problem
+from .rivals import strays
 from .scanner import Item, Scanner
 
 
@@ -22,7 +23,9 @@ class _Objection(NamedTuple):
 
 
 class Reading:
-    def __init__(self, text: str, facts: list[Fact], scanner: Scanner, denials: int) -> None:
+    def __init__(
+        self, text: str, facts: list[Fact], scanner: Scanner, denials: int, rivals: list[dict[Fact, Hashable]]
+    ) -> None:
         self.text, self.facts, self.scanner = text, facts, scanner
         self.lexicon: Lexicon = scanner.lexicon
         self.tokens = self.lexicon.tokenizer.tokens(text)
@@ -46,6 +49,11 @@ class Reading:
             word.hits = []
         if facts and (facts[-1].entity != facts[0].entity or any(fact.special == "topic" for fact in facts)):
             self._bind_frames()
+        for owners in rivals:
+            for mention in list(strays(self.mentions, owners)):
+                why = "stands among the values of something else"
+                self.objections[mention][:0] = [_Objection(fact, "binding", why) for fact in mention.facts]
+                mention.facts = []
         self.said = self._said()
 
     def _polarity(self, mention: Item, fact: Fact, negated: bool) -> str | None:
@@ -80,7 +88,8 @@ class Reading:
             if len({fact.name for fact in literal}) > 1:
                 name = next((fact.name for fact in literal if fact not in said), literal[0].name)
                 mention.facts = [fact for fact in mention.facts if fact not in literal or fact.name == name]
-            said.update(mention.facts)
+            listed = {f.entity: f for f in reversed(literal) if f.slot.is_list and f.is_figure and f not in said}
+            said.update(listed.values() or mention.facts)  # equal amounts in a list need a mention each
         return said
 
     @property

@@ -9,7 +9,7 @@ from .phrasing import Phrasing, phrasings_of
 from .reading import Reading
 from .scanner import Item
 
-PUNCTUATION = frozenset([*",.!?;:()\"“”'‘’-–—/", "..."])
+PUNCTUATION = frozenset([*",.!?;:()\"“”'‘’-–—/¿¡„«»", "..."])
 
 
 @dataclass(slots=True)
@@ -155,3 +155,10 @@ def dangling_predicate(sentence: list[Item], reading: Reading, usages: list[Usag
         return None
     verb = sentence[commas[-1] + 1]
     return verb if is_verb(verb) and any(map(is_verb, sentence[: commas[0]])) else None
+
+
+def choices_of(reading: Reading) -> Iterator[Item]:
+    """Each "or" between two amounts, dates or the like of one slot."""
+    for first, second in pairwise(mention for mention in reading.mentions if mention.facts):
+        if first.facts[0].exact and first.facts[0].slot is second.facts[0].slot:
+            yield from (i for i in reading.items[first.index : second.index] if i.key in reading.lexicon.alternatives)

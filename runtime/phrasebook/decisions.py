@@ -4,6 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from ...compiler.checks.checker import MAX_TEXT_CHARACTERS
+from ...compiler.language import pairs
 from ...compiler.patterns import Filler, escape, fill, placeholders_of
 from ...dsl.diagnostics import fault
 from ...dsl.mr import MR
@@ -13,6 +14,7 @@ from .entries import Entry
 if TYPE_CHECKING:
     from ..judge import Judge
 
+_WORD = re.compile(r"[^\W_]{2,}")
 _SHORTEST_HIDDEN = 4  # a shorter value turns up inside other words by chance
 
 
@@ -30,16 +32,22 @@ class Sentence:
         self.values = tuple(sorted((n, str(b.value)) for n, b in self.shape.bindings.items() if n not in self.hidden))
         # False where the text words a value in its own way, as "three" for 3.
         self.reads_back = self.shapes.relexicalize(self.shape, self.pattern) == text
-        if policies.has_secret_in_key(mr) or self._shows_a_secret():
+        if policies.has_secret_in_key(mr) or self._shows_a_secret() or (self.hidden and self._adds_a_derived_word()):
             raise _sensitive()
 
     def _delexicalized(self) -> tuple[str, bool]:
-        """A number that the MR lacks, as in "45 °F (7 °C)", was most likely worked out from one that it has."""
         pattern, holds = self.shapes.delexicalize_partly(self.shape, self.text)
+        return pattern, holds and not self._adds_a_derived_word()
+
+    def _adds_a_derived_word(self) -> bool:
+        """A number or day that the MR lacks, as in "45 °F (7 °C)", was most likely worked out from a value."""
+        domain = self.judge.domain
+        words, key = domain.bundle.words, domain.checker.tokenizer.key
+        derived = {key(word) for word in [*words.derived, *pairs(words.numbers).values()]}
         added = [
             self.text[slice(*found.span)] for found in self.verdict.problems if found.kind in ("addition", "value")
         ]
-        return pattern, holds and not any(map(str.isdigit, "".join(added)))
+        return any(word in derived or any(map(str.isdigit, word)) for word in key(" ".join(added)).split())
 
     def _shows_a_secret(self) -> bool:
         names = {slot.name.rpartition(".")[2] for slot, _ in self.secrets}
@@ -49,7 +57,13 @@ class Sentence:
         wordings += [self.text[slice(*mention.span)] for mention in self.verdict.mentions if mention.slot in names]
         blanks = dict.fromkeys(placeholders_of(self.pattern), Filler(" "))
         literal = fill(self.pattern, blanks, self.judge.domain.language).casefold()
-        return any(_contains(literal, wording.casefold()) for wording in wordings)
+        # So does a part of one, such as a first name, unless every answer of this shape could have that word.
+        common = self.judge.domain.template(self.shapes.with_stand_ins(self.shape).lexicalized).casefold()
+        function = self.judge.domain.checker.tokenizer.function
+        parts = set(_WORD.findall(" ".join(wordings).casefold())) - set(_WORD.findall(common)) - function
+        return any(_contains(literal, text.casefold()) for text in wordings) or not parts.isdisjoint(
+            _WORD.findall(literal)
+        )
 
     def rejection(self) -> list[Entry]:
         if not self.reads_back and not self.secrets:
@@ -81,7 +95,10 @@ def _refuse_unfit(text: str) -> None:
 
 
 def _sensitive() -> Exception:
-    hint = "write each sensitive value just as the MR gives it; a sensitive yes or no is always left to the template"
+    hint = (
+        "say each sensitive value once, as the template does, and add no number or day of your own; "
+        "use an MR whose values differ; a sensitive yes or no is always left to the template"
+    )
     return fault("sensitive-value", "this text can't be stored without giving away a sensitive value", hint=hint)
 
 

@@ -223,3 +223,60 @@ def test_a_real_model_writes_them(name, mr, parts):
 def test_attested_phrasing_only_recombines(mr, text, ok):
     domain = load(shipped_domains()["paket"], cache=False).domain
     assert domain.checker.check(domain.read(mr), text).ok == ok
+
+
+def test_a_verbatim_text_follows_its_own_act(opened):
+    generator, mr = opened(), "tell(total=5, terms=No refunds) tell(total=6)"
+    assert generator.generate(mr, via="template").text == "It is $5.00. No refunds. It is $6.00."
+    assert generator.verify(mr, "It is $5.00. No refunds. It is $6.00.").ok
+    assert not generator.verify(mr, "It is $5.00. It is $6.00. No refunds").ok
+
+
+EXTRAS = """domain inn
+slot extra { item, cost  say "{{ item }} for {{ cost }}" }
+slot extra.cost: money { currency USD  format accounting  cue "for" }
+slot parts: list of money { currency USD  say "payments of {{ value }}" }
+slot dinner: bool { yes "with dinner"  no "without dinner" }
+act offer
+"""
+
+
+@pytest.mark.parametrize(
+    ("mr", "right", "wrong"),
+    [
+        ("extra(item=parking, cost=5), extra(item=spa, cost=9)", "parking for $5.00 and spa for $9.00", "parking for $9.00 and spa for $5.00"),
+        ("extra(item=spa, cost=9)", "spa for $9.00", "spa for ($9.00)"),
+        ("parts=[10, 10, 20]", "payments of $10.00, $10.00, and $20.00", "payments of $10.00 and $20.00"),
+        ("parts=[10, 20]", "payments of $10.00 and $20.00", "payments of $10.00 or $20.00"),
+    ],
+)  # fmt: skip
+def test_amounts_keep_their_owner_sign_and_number(opened, mr, right, wrong):
+    generator = opened(EXTRAS)
+    assert generator.generate(f"offer({mr})", via="template").text == f"We have {right}."
+    assert generator.verify(f"offer({mr})", f"We have {right}.").ok
+    assert not generator.verify(f"offer({mr})", f"We have {wrong}.").ok
+
+
+def test_a_slot_with_no_value_leaves_plain_sentences(opened, bank):
+    assert opened(EXTRAS).generate("offer(dinner=?)", via="template").text == "Would you like dinner?"
+    assert bank.generate("confirm(amount=5, payee=?)").text == "The amount is $5.00. Who is the recipient?"
+
+
+@pytest.fixture
+def own_bank(opened):
+    return opened(shipped_domains()["bank"].read_text())
+
+
+@pytest.mark.parametrize("more", ["Lena has it now.", "That is 50 bucks.", "That is fifty dollars."])
+def test_no_part_of_a_sensitive_value_is_stored(own_bank, more):
+    for decide in (own_bank.phrasebook.approve, own_bank.phrasebook.reject):
+        with pytest.raises(NlgcError, match="sensitive"):
+            decide("payment(amount=50, payee=Lena Ortiz)", f"You paid $50.00 to Lena Ortiz. {more}")
+
+
+def test_an_approval_is_kept_from_values_for_which_it_is_false(own_bank, opened):
+    own_bank.phrasebook.approve("balance(balance=-35.6)", "You are overdrawn: your balance is -$35.60.")
+    sources = [own_bank.generate(f"balance(balance={amount})", via="phrasebook").source for amount in (-1, 0, 900)]
+    assert sources == ["phrasebook", "template", "template"]
+    (till := opened()).phrasebook.approve("tell(day=2027-01-05)", "It is Tuesday, January 5, 2027.")
+    assert till.generate("tell(day=2027-01-08)", via="phrasebook").source == "template"
