@@ -208,6 +208,7 @@ class Shapes:
         names = {(binding.slot.name, binding.value): name for name, binding in shape.bindings.items()}
         fillers, replacements, found, holds = self.fillers(shape), [], set(), True
         reading = checker.expect(shape.lexicalized).read(text)
+        spellings = set(map(reading.written, reading.mentions))
         for mention in reading.mentions:
             facts = mention.facts or [fact for fact, _ in mention.hits]
             meant = {names.get((fact.slot.name, str(fact.value))) for fact in facts if fact.concrete}
@@ -216,7 +217,10 @@ class Shapes:
             reworded = (
                 name and facts[0].slot.type == "enum" and mention.key != checker.tokenizer.key(fillers[name].text)
             )
-            if len(meant) > 1 or reworded:
+            # In "the bill for Bill", only one is the name.
+            typed = fillers[name].text if name and facts[0].slot.type == "text" else None
+            is_other_word = typed in spellings and reading.written(mention) != typed
+            if len(meant) > 1 or reworded or is_other_word:
                 holds = False
             elif name:
                 found.add(name)

@@ -7,7 +7,7 @@ from typing import Any
 
 from .diagnostics import NlgcError, Span, fault
 from .mr import MAX_MR_CHARACTERS, MAX_MR_DEPTH, MR, Node, Quoted, Special, Value, canonical_name, unquote
-from .objects import read_objects, too_deep
+from .objects import read_objects, too_deep, unique_keys
 
 MRInput = str | Mapping[str, Any] | Sequence[Any]
 
@@ -49,7 +49,7 @@ def _malformed(source: str, offset: int, message: str, hint: str = "") -> NlgcEr
 
 def _read_json(source: str) -> MR:
     try:
-        return read_objects(json.loads(source, parse_float=str, parse_int=str))
+        return read_objects(json.loads(source, parse_float=str, parse_int=str, object_pairs_hook=unique_keys))
     except json.JSONDecodeError as error:
         raise _malformed(source, error.pos, f"this MR is not valid JSON: {error.msg}") from None
     except RecursionError:

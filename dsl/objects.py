@@ -1,5 +1,7 @@
 """Reads an MR given as JSON or Python objects."""
 
+import json
+from collections import Counter
 from collections.abc import Mapping, Sized
 from contextlib import suppress
 from datetime import date, time
@@ -16,6 +18,14 @@ _SHAPE_HINT = 'write {"act": "inform", "slots": {"name": "value"}}, or a list of
 
 def too_deep() -> NlgcError:
     return fault("too-deep", f"an MR nests at most {MAX_MR_DEPTH} deep")
+
+
+def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """For `json`'s `object_pairs_hook`. Left alone, it keeps the last of two values and drops the other."""
+    if len(members := dict(pairs)) < len(pairs):
+        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise fault("data-ambiguous", f"the key {json.dumps(key[:60])} appears twice in one object", hint="keep one")
+    return members
 
 
 def read_objects(source: Any) -> MR:

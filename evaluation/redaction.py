@@ -49,7 +49,9 @@ class Redactor:
         return _PIECE.sub(lambda piece: "#" if self._is_secret(piece[0].casefold()) else piece[0], text)
 
     def _is_secret(self, piece: str) -> bool:
-        return piece in self._secret or (piece[0].isdigit() and piece not in self._public)
+        checker = self.domain.checker
+        is_figure = piece[0].isdigit() or checker.tokenizer.key(piece) in checker.lexicon.derived
+        return piece in self._secret or (is_figure and piece not in self._public)
 
     def candidate(self, candidate: Candidate) -> Candidate:
         """Problems quote the text and point into it, so they are found again."""
@@ -71,7 +73,9 @@ def redacted(domain: Domain, record: Record) -> Record:
     redactor = Redactor(domain, mr)
     if Policies(domain.bundle).has_secret_in_key(mr):  # a yes or no shows in the whole wording
         safe = redactor.mr
-        return replace(record, mr=write_mr(safe), query=None, text=domain.template(safe), references=[])
+        return replace(
+            record, mr=write_mr(safe), query=None, text=domain.template(safe), references=[], candidates=[], samples=[]
+        )
     return replace(
         record,
         mr=write_mr(redactor.mr),

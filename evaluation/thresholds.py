@@ -30,7 +30,8 @@ def misses(thresholds: Iterable[Threshold], figures: Figures) -> Iterator[str]:
     """A figure that could not be measured misses its threshold."""
     for metric, limit, is_least in thresholds:
         if metric not in figures:
-            yield f"{metric} has a threshold, and this run gives no way to measure it"
+            needs = ": it needs `--against` a saved run that has some of these MRs" * (metric == "changed")
+            yield f"{metric} has a threshold, and this run gives no way to measure it{needs}"
             continue
         value = round(figures[metric].value, 6)
         if value < limit if is_least else value > limit:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ..bundle import Bundle, Slot
+from ..language import pairs
 from .tokens import Tokenizer
 
 ANY_VALUE = "_"  # in a cue: `between _ and`
@@ -44,6 +45,7 @@ class Lexicon:
             ]
             self.forbidden.setdefault("".join(keys[:1]), []).append((keys, phrase in bundle.ban))
         self.units = self._set(unit for slot in bundle.slots.values() for unit in slot.unit)
+        self.derived = self._set([*words.derived, *pairs(words.numbers).values()]) - tokenizer.function
         self.negators = self._set(words.negators)
         # A cue of function words alone, such as "by", counts only just before its value.
         self.weak_cues: dict[str, list[list[str]]] = {}

@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...dsl.diagnostics import NlgcError, fault
+from ...dsl.objects import unique_keys
 from .columns import column_key, role_of
 from .rows import Row, bad_row, check_text, is_blank_or_comment, refused_row
 from .tokenized import looks_tokenized, natural_sentence
@@ -101,18 +101,11 @@ def _parse(source: str, line: int) -> Any:
     return value
 
 
-def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(members := dict(pairs)) < len(pairs):
-        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
-        raise fault("data-ambiguous", f"the key {json.dumps(key)} appears twice in one object", hint="keep one")
-    return members
-
-
 def _refuse_constant(name: str) -> None:
     raise fault("data-json", f"`{name}` is not a JSON value", hint="write null, or leave the key out")
 
 
-_DECODER = json.JSONDecoder(parse_float=str, parse_constant=_refuse_constant, object_pairs_hook=_unique_keys)
+_DECODER = json.JSONDecoder(parse_float=str, parse_constant=_refuse_constant, object_pairs_hook=unique_keys)
 
 
 def _object_row(line: int, members: dict[str, Any]) -> Row:

@@ -4,7 +4,6 @@ import re
 from typing import TYPE_CHECKING
 
 from ...compiler.checks.checker import MAX_TEXT_CHARACTERS
-from ...compiler.language import pairs
 from ...compiler.patterns import Filler, escape, fill, placeholders_of
 from ...dsl.diagnostics import fault
 from ...dsl.mr import MR
@@ -41,9 +40,7 @@ class Sentence:
 
     def _adds_a_derived_word(self) -> bool:
         """A number or day that the MR lacks, as in "45 °F (7 °C)", was most likely worked out from a value."""
-        domain = self.judge.domain
-        words, key = domain.bundle.words, domain.checker.tokenizer.key
-        derived = {key(word) for word in [*words.derived, *pairs(words.numbers).values()]}
+        key, derived = self.judge.domain.checker.tokenizer.key, self.judge.domain.checker.lexicon.derived
         added = [
             self.text[slice(*found.span)] for found in self.verdict.problems if found.kind in ("addition", "value")
         ]

@@ -26,9 +26,9 @@ async def answer_rasa(service: Service, metrics: Metrics, request: RasaRequest, 
     """On an error status Rasa's user hears nothing, so the default response answers what the one asked for can't."""
     specs = [service.roster.find(spec)] if spec else list(service.roster.specs.values())
 
-    async def answer(served: Served, response: str) -> Answer:
+    async def answer(served: Served, response: str, query: str | None) -> Answer:
         mr = mr_of(served.generator.bundle.responses[response], request.slots)
-        return await service.generate(mr, request.query, spec=served.name)
+        return await service.generate(mr, query, spec=served.name)
 
     owner = _mapping(specs, request.response)
     try:
@@ -36,13 +36,13 @@ async def answer_rasa(service: Service, metrics: Metrics, request: RasaRequest, 
             known = [name for served in specs for name in served.generator.bundle.responses]
             message = f"no spec has a `response` line for `{request.response:.60}`"
             raise fault("unknown-response", message, hint=suggest(request.response, known))
-        return await answer(owner, request.response)
+        return await answer(owner, request.response, request.query)
     except NlgcError as error:
         metrics.rasa_misses.labels(error.diagnostics[0].code).inc()
         named = request.response if owner or _RESPONSE_NAME.fullmatch(request.response) else "a response"
         log.warning("can't answer Rasa's %s: %s", named, metrics.described(error))
         if default := _mapping([owner, *specs] if owner else specs, DEFAULT_RESPONSE):
-            return await answer(default, DEFAULT_RESPONSE)
+            return await answer(default, DEFAULT_RESPONSE, None)  # the failed turn's query may hold a secret
         raise
 
 

@@ -10,8 +10,9 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, ValidationError
 
 from ...dsl.diagnostics import fault
+from ...dsl.objects import unique_keys
 
-_DECODER = json.JSONDecoder(parse_float=str)  # so that 12.50 keeps its last digit
+_DECODER = json.JSONDecoder(parse_float=str, object_pairs_hook=unique_keys)  # as text, 12.50 keeps its last digit
 
 
 class PlainRoute(APIRoute):

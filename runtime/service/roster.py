@@ -92,6 +92,7 @@ class Roster:
                     self._events.reloaded(name, None)
                 except Exception as error:
                     old.stale = True
+                    old.source.watch_phrasebook()
                     self._events.reloaded(name, error)
 
     def close(self) -> None:

@@ -75,6 +75,8 @@ class Service:
     ) -> Answer:
         """Raises only for a fault in the request. If the template had to stand in, `decided_by` says why."""
         began, served = monotonic(), self.roster.find(spec)
+        if not isinstance(query, str | None) or not isinstance(deadline, int | float | None):
+            raise fault("bad-request", "a query is text, and a deadline is a number of seconds")
         if query and len(query) > MAX_QUERY_CHARACTERS:
             raise fault("too-large", f"a query can have at most {MAX_QUERY_CHARACTERS:,} characters")
         if via == "llm" and not self.roster.llm:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ...compiler.bundle import Bundle
+from ..phrasebook import phrasebook_path
 from ..specs import FileResolver, compile_file, is_bundle, load_bundle
 from ..student import student_folder
 
@@ -27,6 +28,10 @@ class WatchedSpec(FileResolver):
         for part in (self.path if self.path.is_dir() else self.path.parent).glob("*.json"):
             self._stamp(part)
         return load_bundle(self.path)
+
+    def watch_phrasebook(self) -> None:
+        """A generator follows its phrasebook itself, but a load that failed on one is worth another try."""
+        self._stamp(phrasebook_path(self.path))
 
     def has_changed(self) -> bool:
         return self._look() != self._stamps

@@ -280,3 +280,10 @@ def test_an_approval_is_kept_from_values_for_which_it_is_false(own_bank, opened)
     assert sources == ["phrasebook", "template", "template"]
     (till := opened()).phrasebook.approve("tell(day=2027-01-05)", "It is Tuesday, January 5, 2027.")
     assert till.generate("tell(day=2027-01-08)", via="phrasebook").source == "template"
+
+
+def test_a_word_that_resembles_a_name_is_not_replaced(opened):
+    generator = opened("domain till\nslot payee { delex }\nact paid")
+    generator.phrasebook.approve("paid(payee=Bill)", "Your bill is paid to Bill.")
+    assert generator.generate("paid(payee=Bill)").text == "Your bill is paid to Bill."
+    assert generator.generate("paid(payee=Al)", via="phrasebook").source == "template"

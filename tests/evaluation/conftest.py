@@ -19,6 +19,9 @@ slot price: number { delex  sample 12, 30  cue "costs", "price"  unit "euro" }
 slot payer: text { sensitive  sample "Kim Doe"  cue "by" }
 slot card: text { sensitive  sample "1111"  cue "card" }
 
+slot adult: bool { sensitive }
+
+act age { slots adult }
 act inform { slots item, price  say "{{ item }} costs {{ price.value }} euros." }
 act confirm { slots item  mood question  cue "mean", "want"  say "Do you mean {{ item }}?" }
 act paid { slots payer, card  say "Paid by {{ payer.value }} with card {{ card.value }}." }

@@ -60,3 +60,9 @@ def test_no_sensitive_value_is_written(record, save, domain):
     assert saved.text == "Paid by Kim Doe with card 1111."
     assert [candidate.verdict.ok for candidate in saved.candidates] == [True, False]
     assert redacted(domain, saved).text == saved.text
+
+
+def test_a_sensitive_yes_or_no_and_a_figure_in_words_are_not_written(record, domain):
+    yes, no = (redacted(domain, record(f"age(adult={value})", f"It is {value}.")) for value in ("yes", "no"))
+    assert (yes.mr, yes.text, yes.candidates) == (no.mr, no.text, [])
+    assert redacted(domain, record(PAID, "Paid with card forty-nine.")).text == "Paid with card #-#."

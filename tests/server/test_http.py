@@ -109,6 +109,7 @@ BAD_BODIES = {
     "long number": (b'{"mr": {"high": ' + b"9" * 9999 + b"}}", 400),
     "empty": (b"", 400),
     "a list": (b"[]", 422),
+    "a key twice": (b'{"mr": {"high": 1, "high": 900}}', 422),
     "null MR": (b'{"mr": null}', 422),
     "NaN": (b'{"mr": {"high": NaN}}', 422),
     "huge exponent": (b'{"mr": {"high": 1e999999999}}', 422),
@@ -207,3 +208,11 @@ def test_the_default_response_answers_what_cannot_be_mapped(send, spec):
     assert [rasa(send, *case).status_code for case in cases] == [404, 422, 422, 422]
     spec.write_text(spec.read_text() + "response utter_default -> apologize()\n")
     assert {rasa(send, *case).json()["text"] for case in cases} == {"Sorry, I can't say."}
+
+
+def test_the_default_response_is_not_given_the_query_of_the_turn_that_failed(send, spec, monkeypatch):
+    spec.write_text(spec.read_text() + "response utter_default -> apologize()\n")
+    answered = []
+    monkeypatch.setattr(Metrics, "answered", lambda self, generator, turn, *_: answered.append(turn.query))
+    rasa(send, {"high": "warm"})
+    assert answered == [None]

@@ -210,6 +210,26 @@ def test_changes_are_reloaded_under_load_and_broken_ones_are_not(spec):
     assert run(scenario, spec, llm=False)[:3] == ("Welcome.", "phrasebook", "approved")
 
 
+def test_a_load_that_failed_on_the_phrasebook_is_tried_again(spec):
+    book = load(spec).phrasebook.path
+
+    async def scenario(service):
+        async def until_stale(stale):
+            async with asyncio.timeout(60):
+                while service.roster.find(None).stale != stale:
+                    await asyncio.sleep(0.02)
+
+        book.write_text("junk")
+        spec.write_text(spec.read_text() + 'act greet { slots none  say "Hello." }\n')
+        await until_stale(True)
+        await asyncio.sleep(0.1)
+        book.unlink()
+        await until_stale(False)
+        return await service.generate("greet()")
+
+    assert run(scenario, spec, llm=False).text == "Hello."
+
+
 def test_a_model_that_does_not_answer_at_the_start_is_an_error(model, spec):
     model.behave = lambda *_: (404, {"error": "no such model"})
     with pytest.raises(NlgcError, match="no such model"):
