@@ -138,14 +138,14 @@ def _echoes(reading: Reading) -> Iterator[Item]:
 
 
 def dangling_predicate(sentence: list[Item], reading: Reading, usages: list[Usage]) -> Item | None:
-    """The verb of a last predicate that only a comma joins on: "It is cheap, allows dogs."."""
+    """The start of a last predicate or clause that only a comma joins on: "It is cheap, allows dogs."."""
     lexicon = reading.lexicon
 
     def is_verb(item: Item) -> bool:
         if item.key.partition(" ")[0] in lexicon.auxiliaries:
             return True
         is_value = item.hits and not isinstance(item.hits[0][0].value, bool)
-        pairs = [(relative, item.key) for relative in lexicon.relatives]
+        pairs = [(relative, item.key) for relative in lexicon.relatives | lexicon.subjects]
         return not (is_value or item.key in lexicon.tokenizer.function) and any(
             p in u.pairs for p in pairs for u in usages
         )
@@ -154,7 +154,10 @@ def dangling_predicate(sentence: list[Item], reading: Reading, usages: list[Usag
     if not commas or sentence[-1].key == "?" or sentence[commas[-1] + 1].chunk != sentence[-1].chunk:
         return None
     verb = sentence[commas[-1] + 1]
-    return verb if is_verb(verb) and any(map(is_verb, sentence[: commas[0]])) else None
+    is_main = sentence[0].hits or sentence[0].key in lexicon.articles | lexicon.subjects  # and not "If it is, ..."
+    is_whole = len(commas) == 1 and sentence[commas[0] - 1].is_content
+    joined = is_verb(verb) or (is_main and is_whole and verb.key in lexicon.subjects)
+    return verb if joined and any(map(is_verb, sentence[: commas[0]])) else None
 
 
 def choices_of(reading: Reading) -> Iterator[Item]:

@@ -126,6 +126,7 @@ def test_a_last_predicate_needs_its_conjunction(shipped):
     assert viggo.checker.check(mr, "Moth Light is a puzzle game, and is on Steam.").ok
     assert viggo.checker.check(mr, "Moth Light, a puzzle game, is on Steam.").ok
     assert not viggo.checker.check(mr, "Moth Light is a puzzle game, is on Steam.").ok
+    assert not viggo.checker.check(mr, "Moth Light is a puzzle game, it is on Steam.").ok
 
 
 def test_a_listed_value_keeps_its_capitals(shipped):
