@@ -155,7 +155,7 @@ def dangling_predicate(sentence: list[Item], reading: Reading, usages: list[Usag
         return None
     verb = sentence[commas[-1] + 1]
     is_main = sentence[0].hits or sentence[0].key in lexicon.articles | lexicon.subjects  # and not "If it is, ..."
-    is_whole = len(commas) == 1 and sentence[commas[0] - 1].is_content
+    is_whole = len(commas) == 1 and any(item.is_content and item.chunk == verb.chunk - 1 for item in sentence)
     joined = is_verb(verb) or (is_main and is_whole and verb.key in lexicon.subjects)
     return verb if joined and any(map(is_verb, sentence[: commas[0]])) else None
 
