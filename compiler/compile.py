@@ -13,6 +13,7 @@ from ..dsl.notations import MRInput
 from ..dsl.parser import parse
 from ..dsl.syntax import Statement
 from . import declarations
+from .blocks import read_block
 from .bundle import SPEC_FORMAT, Act, Bundle, Case, Example, Ranker, Style
 from .declarations import name_of
 from .names import resolve_language, resolve_names
@@ -165,7 +166,7 @@ class _Compiler:
             bundle.relations[name] = declarations.new_relation(statement)
         elif kind == "phrase":
             bundle.phrases[name] = notes.template(("phrase", name), statement)
-        elif style := declarations.settings(Style, {}, statement, notes):
+        elif style := read_block(Style, {}, statement, notes):
             bundle.styles[name] = style
             notes.templates += [(("style", name), text, statement.span) for text in (style.header, style.request)]
         return None
@@ -177,7 +178,7 @@ class _Compiler:
             getattr(bundle, rule).extend(statement.texts)
         elif rule in ("prompt", "generate", "check", "words"):
             current = getattr(bundle, rule)
-            setattr(bundle, rule, declarations.settings(type(current), dict(current), statement, notes) or current)
+            setattr(bundle, rule, read_block(type(current), dict(current), statement, notes) or current)
         elif rule == "format":
             if statement.texts[0] != str(SPEC_FORMAT):
                 notes.error("newer-format", f"this nlgc reads specs of format {SPEC_FORMAT}", statement.span)

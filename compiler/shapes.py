@@ -81,7 +81,7 @@ class Shapes:
         def placeholder(slot: Slot, name: str, value: str, hidden: bool) -> str:
             if binding := found.get((slot.name, value)):
                 return binding.placeholder
-            if (group := self._kept_of(slot, value, hidden, only_sensitive)) is None:
+            if (group := self.kept_of(slot, value, hidden, only_sensitive)) is None:
                 return value
             counts[name] = number = counts.get(name, 0) + 1
             found[slot.name, value] = binding = Binding(slot, Placeholder(f"{name}_{number}{group}"), value)
@@ -112,7 +112,7 @@ class Shapes:
         shaped = tuple(map(clause, mr))
         return Shape(shaped, {binding.placeholder.name: binding for binding in found.values()})
 
-    def _kept_of(self, slot: Slot, value: str, hidden: bool, only_sensitive: bool) -> str | None:
+    def kept_of(self, slot: Slot, value: str, hidden: bool, only_sensitive: bool) -> str | None:
         """What a placeholder must keep of `value` for the sentence to stay right, or None if the value itself stays."""
         hidden = hidden or slot.sensitive
         if only_sensitive and not hidden:
@@ -178,7 +178,7 @@ class Shapes:
             values += [str(next(numbers)) for _ in range(spare + 30)]
         values += [in_group(slot, value, group) for value in spare_values(slot, spare + 5)]
         wanted = f":{group}" if group else ""
-        yield from (v for v in values if v not in SPECIAL_SPELLINGS and self._kept_of(slot, v, True, False) == wanted)
+        yield from (v for v in values if v not in SPECIAL_SPELLINGS and self.kept_of(slot, v, True, False) == wanted)
 
     @cached_property
     def seen_values(self) -> dict[str, list[str]]:

@@ -132,15 +132,15 @@ class Validator:
                 slots.append(Node(node.name, None, self._slots(node, slot, slot.children, budget)))
             elif isinstance(node.value, tuple) and node.value and not slot.is_list:
                 _spend(budget, len(node.value))
-                slots += [Node(node.name, self._value(node, slot, item)) for item in node.value]
+                slots += [Node(node.name, self.value(node, slot, item)) for item in node.value]
             else:
-                slots.append(Node(node.name, self._value(node, slot, node.value)))
+                slots.append(Node(node.name, self.value(node, slot, node.value)))
         for name in self._needs[(True, parent.name) if parent else (False, owner.name)]:
             if not any(node.name == name for node in slots):
                 raise _Invalid(owner, "missing-slot", f"{what} needs slot `{name}`")
         return tuple(slots)
 
-    def _value(self, node: Node, slot: Slot, value: Value) -> Value:
+    def value(self, node: Node, slot: Slot, value: Value) -> Value:
         if value is None:
             return Special.ASKED
         if isinstance(value, Special):

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from ...compiler.declarations import SLOT_KEYWORDS, name_of
+from ...compiler.declarations import SLOT_FLAGS, SLOT_KEYWORDS, name_of
 from ...compiler.rankers import PRESETS, SCORERS
 from ...dsl.diagnostics import Diagnostic, suggest
 from ...dsl.syntax import Atom, Statement
 from .subject import Subject, warning
 
-_FLAGS = ("delex", "sensitive", "silent", "optional_mention", "needs_cue", "shared", "ordinal", "loose")
 _LISTS = ("cue", "allow", "ban", "yes", "no", "unit", "sample", "slots", "negates", "class", "entry")
 
 
@@ -47,7 +46,7 @@ def _keyword_meant(entry: Statement, following: Statement | None, subject: Subje
     # Ordinary words are close to `text`, `say` or `class`, so those count only with what they take after them.
     after = following.atoms[0] if following and following.span.line == atom.span.line else None
     has_argument = after and (after.kind != "name" or after.text in ("value", "default", "name", "template"))
-    keywords = [word for word in SLOT_KEYWORDS if word in _FLAGS or (has_argument and word not in ("yes", "no"))]
+    keywords = [word for word in SLOT_KEYWORDS if word in SLOT_FLAGS or (has_argument and word not in ("yes", "no"))]
     meant = next((keyword for keyword in keywords if _is_one_slip_from(atom.text.lower(), keyword)), None)
     is_given = meant and any(re.search(rf"\b{re.escape(atom.text)}\b", shot.mr) for shot in subject.bundle.examples)
     return None if is_given else meant

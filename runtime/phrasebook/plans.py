@@ -87,7 +87,7 @@ class _SlotReader:
         node = Node("_", given) if kind is str else read_objects({"_": given})[0]
         if node.kind != "slot" or (type(node.value) is tuple and not slot.is_list):
             raise _Unplannable
-        value = self.domain.validator._value(node, slot, node.value)
+        value = self.domain.validator.value(node, slot, node.value)
         if self.silent or type(value) is bool or type(value) is Special:
             read = None if self.silent else value, ()
         elif type(value) is tuple:
@@ -101,7 +101,7 @@ class _SlotReader:
         return read
 
     def _token(self, value: Any) -> Hashable:
-        group = self.domain.shapes._kept_of(self.slot, value, self.hidden, False)
+        group = self.domain.shapes.kept_of(self.slot, value, self.hidden, False)
         return (value,) if group is None else group
 
     def _item(self, value: Any) -> _Item:
