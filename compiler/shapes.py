@@ -60,7 +60,8 @@ def map_values(nodes: MR, change: Callable[[str], str]) -> MR:
 def _proper_form(slot: Slot, value: str, written: str) -> str | None:
     """`Fahrenheit` for `fahrenheit`: a corpus may be in lower case, and the spec knows the capitals."""
     phrases = slot.values[value].phrases if value in slot.values else []
-    return None if written in phrases else next((phrase for phrase in phrases if phrase.lower() == written), None)
+    proper = (phrase for phrase in phrases if phrase.lower() == written.lower() and not phrase.islower())
+    return None if written in phrases else next(proper, None)
 
 
 class Shapes:

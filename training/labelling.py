@@ -18,7 +18,7 @@ from .material import Request
 
 _CHUNK = 256
 _WAVES = (4, 12)
-_MOST_READ_BACK = 2  # of one wave's texts that pass the checks
+_MOST_READ_BACK = 3  # of one wave's texts that pass the checks
 
 
 class Label(NamedTuple):
@@ -55,7 +55,8 @@ class Labeller:
             exact = self.reconstructor.reconstructs([(pools[at].mr, text) for at, text in passing])
             for ((at, _), words), is_exact in zip(passing.items(), exact, strict=True):
                 if is_exact:
-                    kept.setdefault(at, words)
+                    # Beam search favours terse texts, and each cycle would make the next teacher terser.
+                    kept[at] = max(kept.get(at, words), words, key=len)
         return [
             Label(kept.get(at), pool.passed > 0, [text for text, a in pool.attempts.items() if not a.scored.verdict.ok])
             for at, pool in enumerate(pools)

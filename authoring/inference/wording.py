@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from string import Template
 
+from ...compiler.blocks import read_block
 from ...compiler.bundle import Record
 from ...compiler.checks.tokens import Tokenizer
-from ...compiler.declarations import Notes, settings
 from ...compiler.language import Language, pairs
+from ...compiler.notes import Notes
 from ...dsl.diagnostics import NlgcError
 from ...dsl.parser import parse
 from ...runtime.files import read_text
@@ -124,7 +125,7 @@ def _read_rules(path: Path) -> tuple[WordClasses, dict[str, str]]:
     statements, faults = parse(read_text(path), str(path))
     notes = Notes()
     block = next(statement for statement in statements if statement.rule == "words")
-    classes = settings(WordClasses, {name: [] for name in WordClasses.model_fields}, block, notes)
+    classes = read_block(WordClasses, {name: [] for name in WordClasses.model_fields}, block, notes)
     if faults or notes.diagnostics or classes is None:
         raise NlgcError(*faults, *notes.diagnostics)
     return classes, {phrase.texts[0]: phrase.texts[1] for phrase in statements if phrase.rule == "phrase"}
