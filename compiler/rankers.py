@@ -2,7 +2,7 @@
 
 from .bundle import Ranker, RankStep
 
-SCORERS = ("act", "slots", "pbleu", "pbbleu", "pbertscore", "fluency", "acceptability")
+SCORERS = ("act", "slots", "pbleu", "pbbleu", "pbertscore", "fluency", "acceptability", "familiarity")
 DEFAULT_RANKER = "rf2_da"
 PRESETS = {
     "rf1": [["act", "slots", "fluency"]],

@@ -11,7 +11,7 @@ from .facts import Fact, FactReader
 from .forbidden import forbidden_phrases
 from .form import form_problems
 from .lexicon import Lexicon
-from .phrasing import phrasings_of
+from .phrasing import Phrasing, phrasings_of
 from .problems import Mention, Problem, Verdict
 from .reading import Reading
 from .rivals import rivals_of
@@ -58,13 +58,17 @@ class Checker:
         usages: dict[frozenset[str], Usage] = {}
         for example in self.domain.examples:
             reading = Expectation(self, example.mr).read(example.text[:MAX_TEXT_CHARACTERS])
-            self.teach(usages.setdefault(self.classes_of(example.mr), Usage()), reading)
+            usages.setdefault(self.classes_of(example.mr), Usage()).learn(reading)
         return usages
 
-    def teach(self, usage: Usage, reading: Reading) -> None:
-        usage.learn(reading)
-        if self.domain.bundle.check.phrasing == "attested":
-            usage.learn_phrasing(reading)
+    @cached_property
+    def phrasings(self) -> dict[frozenset[str], set[Phrasing]]:
+        """Apart from `usages`, since most specs never ask for them."""
+        phrasings: dict[frozenset[str], set[Phrasing]] = {}
+        for example in self.domain.examples:
+            reading = Expectation(self, example.mr).read(example.text[:MAX_TEXT_CHARACTERS])
+            phrasings.setdefault(self.classes_of(example.mr), set()).update(dict(phrasings_of(reading)))
+        return phrasings
 
     @cached_property
     def neighbours(self) -> set[tuple[str, str]]:
@@ -95,7 +99,7 @@ class Expectation:
     def _usages(self) -> list[Usage]:
         """What the template answer shows, and the examples that have no other acts than this MR."""
         own, classes = Usage(), self.checker.classes_of(self.mr)
-        self.checker.teach(own, self.read(self.template))
+        own.learn(self.read(self.template))
         return [own, *(usage for acts, usage in self.checker.usages.items() if acts <= classes)]
 
     def _attested(self, key: str) -> bool:
@@ -166,10 +170,18 @@ class Expectation:
             yield Problem("act", "a statement is wanted" if False in fair else "a question is wanted", whole)
 
     def _new_phrasings(self, reading: Reading) -> Iterator[Problem]:
-        for sentence in sentences_of(reading):
-            for phrasing, span in phrasings_of(sentence, reading):
-                if not any(phrasing in usage.phrasings for usage in self._usages):
-                    yield Problem("garbled", f"no example is worded like `{reading.text[slice(*span)]}`", span)
+        for phrasing, span in phrasings_of(reading):
+            if not any(phrasing in known for known in self._phrasings):
+                yield Problem("garbled", f"no example is worded like `{reading.text[slice(*span)]}`", span)
+
+    @cached_property
+    def _phrasings(self) -> list[set[Phrasing]]:
+        own, classes = {*dict(phrasings_of(self.read(self.template)))}, self.checker.classes_of(self.mr)
+        return [own, *(known for acts, known in self.checker.phrasings.items() if acts <= classes)]
+
+    def familiarity(self, text: str) -> float:
+        """1 if the examples and the template attest all of the text's phrasing, and less for each that they don't."""
+        return 1 / (1 + sum(1 for _ in self._new_phrasings(self.read(text[:MAX_TEXT_CHARACTERS]))))
 
     def _usage_problems(self, reading: Reading) -> Iterator[Problem]:
         """Familiar words in an arrangement that the spec gives no ground for."""
@@ -201,9 +213,7 @@ class Expectation:
         for sentence in sentences_of(reading):
             span, asks = (sentence[0].start, sentence[-1].end), sentence[-1].key == "?"
             if sentence[0].key in lexicon.auxiliaries and sentence[-1].key == "." and not sentence[0].hits:
-                if not any(
-                    (sentence[0].key, sentence[1].key) in usage.pairs and False in usage.questions for usage in usages
-                ):
+                if not any(sentence[0].key in usage.openings for usage in usages):
                     yield Problem("garbled", "this is worded as a question and written as a statement", span)
             elif is_fragment(sentence, reading) and not any(usage.fragments for usage in usages):
                 yield Problem("garbled", "this sentence has no verb", span)

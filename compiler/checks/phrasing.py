@@ -5,18 +5,19 @@ from itertools import pairwise
 
 from .reading import Reading
 from .scanner import Item
+from .usage import sentences_of
 
 Phrasing = tuple[str, str] | frozenset[str]
 
 
-def phrasings_of(sentence: list[Item], reading: Reading) -> Iterator[tuple[Phrasing, tuple[int, int]]]:
-    """Each pair of neighbouring words, then the words that carry the sentence whichever slots it has; with spans."""
-    if sentence[0].is_verbatim:
-        return
-    yield ("", _form(sentence[0])), sentence[0].span
-    for first, second in pairwise(sentence):
-        yield (_form(first), _form(second)), (first.start, second.end)
-    yield frozenset(_form(item) for item in sentence if _carries(item, reading)), (sentence[0].start, sentence[-1].end)
+def phrasings_of(reading: Reading) -> Iterator[tuple[Phrasing, tuple[int, int]]]:
+    """Each pair of neighbouring words, and the words that carry each sentence whichever slots it has; with spans."""
+    for sentence in [sentence for sentence in sentences_of(reading) if not sentence[0].is_verbatim]:
+        yield ("", _form(sentence[0])), sentence[0].span
+        for first, second in pairwise(sentence):
+            yield (_form(first), _form(second)), (first.start, second.end)
+        carriers = frozenset(_form(item) for item in sentence if _carries(item, reading))
+        yield carriers, (sentence[0].start, sentence[-1].end)
 
 
 def _form(item: Item) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
-from .phrasing import Phrasing, phrasings_of
 from .reading import Reading
 from .scanner import Item
 
@@ -18,7 +17,7 @@ class Usage:
     pairs: set[tuple[str, str]] = field(default_factory=set)
     neighbours: set[tuple[str, str]] = field(default_factory=set)  # (slot, "by _")
     repeats: set[str] = field(default_factory=set)  # slots, and runs of words, that stand twice in a text
-    phrasings: set[Phrasing] = field(default_factory=set)
+    openings: set[str] = field(default_factory=set)  # the first words of statements
     questions: set[bool] = field(default_factory=set)
     fragments: bool = False  # whether a sentence may lack a verb
 
@@ -32,13 +31,10 @@ class Usage:
         self.pairs.update(pairwise(item.key for item in reading.items))
         self.repeats.update(name for name, _ in repeats_of(reading))
         self.fragments |= any(is_fragment(sentence, reading) for sentence in sentences_of(reading))
+        self.openings.update(sentence[0].key for sentence in sentences_of(reading) if sentence[-1].key != "?")
         self.questions.add(is_question(reading))
         for mention in reading.mentions:
             self.neighbours.update((f.name, near) for f in mention.facts for near in reading.cues.neighbours(mention))
-
-    def learn_phrasing(self, reading: Reading) -> None:
-        for sentence in sentences_of(reading):
-            self.phrasings.update(phrasing for phrasing, _ in phrasings_of(sentence, reading))
 
 
 def strangers_of(reading: Reading) -> list[Item]:
@@ -94,7 +90,8 @@ def _may_be_verb(item: Item, before: Item | None, reading: Reading) -> bool:
     if before and before.hits:  # after a name or a time it may be, but not in "cloudy skies" or "45 degrees"
         fact = before.hits[0][0]
         is_name = fact.slot.type == "text" or before.is_frame
-        return (is_name and not fact.path) or ((is_name or not before.index) and not item.entry.cues)
+        is_its_noun = item.entry.cues or (not is_name and fact.slot.name in item.entry.allowed_with)
+        return (is_name and not fact.path) or ((is_name or not before.index) and not is_its_noun)
     follows = before and (before.key in lexicon.determiners or before.key in lexicon.prepositions)
     return not follows and not item.entry.cues and reading.items[min(item.index + 1, len(reading.items) - 1)].key != ","
 

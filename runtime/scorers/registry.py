@@ -59,6 +59,7 @@ class Scorers:
             "pbertscore": lambda mr, texts: [alike.bertscore.f1 for alike in self.similarities(mr, texts)],
             "fluency": self._fluency,
             "acceptability": lambda mr, texts: [judge.acceptability(mr, scored.text) for scored in texts],
+            "familiarity": lambda mr, texts: [self.domain.checker.expect(mr).familiarity(s.text) for s in texts],
         }
 
     def score(self, mr: MR, texts: Sequence[Scored], names: Iterable[str]) -> list[dict[str, float]]:
