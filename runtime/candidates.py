@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ..compiler.bundle import Ranker
 from ..compiler.checks import Problem, Verdict
+from ..compiler.patterns import capitalized
 from ..compiler.shapes import Shape
 from .answers import Candidate, Job
 from .ranking import rank, scorers_of
@@ -32,6 +33,8 @@ class Pool:
             return self.attempts[text]
         verdict = self.judge.verify(self.mr, text)
         pattern, holds = self.judge.domain.shapes.delexicalize_partly(self.shown, text)
+        if all(mention.span[0] for mention in verdict.mentions):  # a name keeps its own case
+            pattern = capitalized(pattern)
         if not finished:
             verdict = _with(verdict, Problem("truncation", "the model was stopped here", (len(text), len(text))))
         elif verdict.ok and not holds:

@@ -85,3 +85,13 @@ def test_a_real_model_answers_and_a_seed_reproduces_the_run():
     assert [[c.text for c in answer.candidates] for answer in first] == [[c.text for c in a.candidates] for a in second]
     assert "llm" in {answer.source for answer in first}
     assert all(generator.verify(mr, answer.text).ok for mr, answer in zip(mrs, first, strict=True))
+
+
+@pytest.mark.parametrize(("written", "expected"), [("hi, Ann.", "Hi, eBay."), ("Ann, welcome.", "eBay, welcome.")])
+def test_an_answer_starts_with_a_capital_unless_with_a_name(spec, written, expected):
+    assert load(spec, Script(written)).generate("greet(who=eBay)").text == expected
+
+
+def test_familiarity_prefers_attested_phrasing(spec):
+    script = Script("Welcome hi Ann.", "Hello, Ann.")
+    assert load(spec, script, rank="familiarity").generate("greet(who=Bo)").text == "Hello, Bo."
