@@ -25,6 +25,9 @@ _LIST = re.compile(rf'\s*\[((?:{_STRING}|[^"\[\]])*)\]\s*(?=[,;)]|$)')
 _ITEM = re.compile(rf"\s*(?:({_STRING})\s*(?=,|$)|([^,]+))")
 _VALUE_END = re.compile(r"[();]|,(?=\s*\w[\w\-]{0,200}(?:\s*=|[(\[]))")
 _BRACKET = re.compile(r"[\[\]]")
+# Values that hold no mark of their notation, so that any of them leaves the rest of the MR to be read in the same way.
+_PLAIN_VALUE = re.compile(r"(?<=[=\[])((?<==)[-\w][^,;()\[\]=]*+(?=[,;)])|(?<=\[)[-\w][^()\[\]=]*+(?=\]))")
+_PLAIN_TREE_VALUE = re.compile(r"(?<=__ )([-\w][^\[\]]*)(?= \])")
 
 
 def read_mr(source: MRInput) -> MR:
@@ -36,6 +39,11 @@ def read_mr(source: MRInput) -> MR:
     if _JSON.match(source):
         return _read_json(source)
     return _read_tree_nlg(source) if _TREE_NLG.match(source) else _Brackets(source).read()
+
+
+def split_values(source: str) -> list[str]:
+    """Cuts an MR without reading it. Its plain values are at the odd places, and all else is at the even ones."""
+    return (_PLAIN_TREE_VALUE if _TREE_NLG.match(source) else _PLAIN_VALUE).split(source)
 
 
 def locate(source: str, offset: int, length: int = 1) -> Span:

@@ -122,8 +122,8 @@ class Generator:
         return job
 
     def recall(self, mr: MRInput, seed: int = 0, via: Via = None) -> Answer | None:
-        """The phrasebook's answer by a short cut, for a dict like one that it has answered before."""
-        if type(mr) is not str and (via is None or "phrasebook" in sources_of(via)):
+        """The phrasebook's answer by a short cut, for an MR like one that it has answered before."""
+        if via is None or "phrasebook" in sources_of(via):
             return self.phrasebook.current().plans.answer(mr, seed)
         return None
 

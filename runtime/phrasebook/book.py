@@ -56,7 +56,7 @@ class Phrasebook:
         shape = shapes.of(job.mr) if self.domain.bundle.prompt.placeholders == "none" else job.shape
         shelf = reading.shelf(shape, patient)
         answer = shelf.answer_for(shape, job.seed)
-        if answer and type(job.given) in (dict, list):
+        if answer and type(job.given) in (dict, list, str):
             reading.plans.learn(job.given, shape, shelf)
         return answer
 

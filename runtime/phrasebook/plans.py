@@ -1,9 +1,10 @@
-"""A short cut from an MR given as a dict to its shelf.
+"""A short cut from an MR as it was given to its shelf.
 
 It holds no rule of its own. It notes where the general path took an MR, and takes the next MR with the same keys and
 the same classes of value to the same place. Anything else, every faulty MR included, is left to the general path.
 """
 
+import os
 from collections.abc import Hashable, Iterator
 from itertools import count
 from typing import Any, NamedTuple
@@ -14,11 +15,13 @@ from ...compiler.patterns import Filler
 from ...compiler.shapes import Shape
 from ...dsl.diagnostics import NlgcError
 from ...dsl.mr import MAX_MR_DEPTH, MR, Node, Special
+from ...dsl.notations import read_mr, split_values
 from ...dsl.objects import read_objects
 from ..answers import Answer
 from .shelf import Shelf
 
 _MOST_PLANS, _MOST_ROUTES, _MOST_VALUES = 2_000, 20_000, 2_000
+_LONGEST_TEXT = 4_000
 _NAMING = ("act", "relation")  # their values are names, and so part of the structure
 _CLOSE = object()
 
@@ -37,6 +40,18 @@ class _Mark(str):
     """Stands in a copy of the MR for the leaf of this number."""
 
     __slots__ = ()
+
+
+def _parted(source: Any) -> tuple[tuple[Any, ...], list[Any]]:
+    """The MR's structure, and its values in order."""
+    if type(source) is not str:
+        structure, leaves = [type(source)], []
+        _flatten(source, structure, leaves, 0)
+        return tuple(structure), leaves
+    if len(source) > _LONGEST_TEXT or '"' in source:
+        raise _Unplannable
+    parts = split_values(source)
+    return tuple(parts[::2]), list(map(str.strip, parts[1::2]))
 
 
 def _flatten(source: Any, structure: list[Any], leaves: list[Any], depth: int) -> None:
@@ -70,6 +85,20 @@ def _marked(source: Any, numbers: Iterator[int], key: Any = None) -> Any:
     if type(source) is list and source and type(source[0]) is dict:
         return [_marked(item, numbers) for item in source]
     return source if key in _NAMING else _Mark(next(numbers))
+
+
+def _read_marked(source: Any) -> MR:
+    if type(source) is not str:
+        return read_objects(_marked(source, count()))
+
+    def marked(node: Node) -> Node:
+        value = marks.get(str(node.value), node.value)
+        return node._replace(value=value, children=tuple(map(marked, node.children)))
+
+    parts = split_values(source)
+    marks = {os.urandom(8).hex(): _Mark(number) for number in range(len(parts) // 2)}
+    parts[1::2] = marks
+    return tuple(map(marked, read_mr("".join(parts))))
 
 
 class _SlotReader:
@@ -134,10 +163,9 @@ class Plans:
         self._routes: dict[Hashable, tuple[Shelf, list[tuple[str, int]]]] = {}
 
     def answer(self, source: Any, seed: int) -> Answer | None:
-        structure, leaves = [type(source)], []
         try:
-            _flatten(source, structure, leaves, 0)
-            if not (plan := self._plans.get(tuple(structure))):
+            structure, leaves = _parted(source)
+            if not (plan := self._plans.get(structure)):
                 return None
             route, items = plan.read(leaves)
         except Exception:  # the general path will say what is wrong
@@ -151,10 +179,9 @@ class Plans:
 
     def learn(self, source: Any, shape: Shape, shelf: Shelf) -> None:
         """Notes that the general path took `source`, a valid MR, to this shape and shelf."""
-        structure, leaves = [type(source)], []
         try:
-            _flatten(source, structure, leaves, 0)
-            if (key := tuple(structure)) not in self._plans and len(self._plans) < _MOST_PLANS:
+            key, leaves = _parted(source)
+            if key not in self._plans and len(self._plans) < _MOST_PLANS:
                 self._plans[key] = None
                 self._plans[key] = self._plan(source, len(leaves))
             if plan := self._plans.get(key):
@@ -168,7 +195,7 @@ class Plans:
 
     def _plan(self, source: Any, leaves: int) -> _Plan:
         found: dict[int, _SlotReader] = {}
-        written, checked = read_objects(_marked(source, count())), self.domain.read(source)
+        written, checked = _read_marked(source), self.domain.read(source)
         if len(checked) == 1 and written[0].name != checked[0].name:  # slots with no act
             checked = checked[0].children
         self._find_readers(written, checked, None, False, False, found)

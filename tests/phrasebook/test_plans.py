@@ -1,8 +1,9 @@
-"""The short cut for dicts gives exactly what the general path gives."""
+"""The short cut gives exactly what the general path gives."""
 
 from decimal import Decimal
 from random import Random
 
+import pytest
 from nlgc.compiler.patterns import escape
 from nlgc.runtime import NlgcError
 from nlgc.runtime.phrasebook import Entry
@@ -43,6 +44,27 @@ def drawn(random):
     )()
 
 
+def written(random):
+    """Values go in unescaped, so that some of them change the MR's structure."""
+    awkward = ["a, b", "a, count=2", "a; b", "a (b)", "a)", "a]", "[a]", "'a'", "a'", "a=b", "a ", "a\nb", "-", "a__ b"]
+    pairs = [
+        (name, random.choice(awkward) if random.random() < 0.1 else f"{value}"[:3000])
+        for name, value in slots(random).items()
+    ]
+    return random.choice(
+        [
+            "inform(" + ", ".join(f"{name}={value}" for name, value in pairs) + ")",
+            "inform("
+            + ";".join(f"{name}='{value}'" if name == "pin" else f"{name}={value}" for name, value in pairs)
+            + ")",
+            "inform(" + ", ".join(f"{name}[{value}]" for name, value in pairs) + ")",
+            ", ".join(f"{name}[{value}]" for name, value in pairs),
+            "INFORM_1[" + " ".join(f"{name}[{value}]" for name, value in pairs) + "]",
+            "[__DG_INFORM__ " + "".join(f"[__ARG_{name.upper()}__ {value} ] " for name, value in pairs) + "]",
+        ]
+    )
+
+
 def outcome(call):
     try:
         return call()
@@ -50,9 +72,10 @@ def outcome(call):
         return error.diagnostics
 
 
-def test_the_short_cut_agrees_with_the_general_path(opened):
+@pytest.mark.parametrize("draw", [drawn, written])
+def test_the_short_cut_agrees_with_the_general_path(opened, draw):
     generator, random = opened(), Random(0)
-    mrs, entries = [drawn(random) for _ in range(4000)], set()
+    mrs, entries = [draw(random) for _ in range(4000)], set()
     for mr in mrs:
         if not isinstance(job := outcome(lambda mr=mr: generator.job(mr)), tuple):
             gaps = "".join(f" a {{{name}}}." for name in job.shape.bindings)
