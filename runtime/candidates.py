@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from ..compiler.bundle import Ranker
 from ..compiler.checks import Problem, Verdict
-from ..compiler.patterns import capitalized
 from ..compiler.shapes import Shape
 from .answers import Candidate, Job
 from .ranking import rank, scorers_of
@@ -29,12 +28,11 @@ class Pool:
         return sum(attempt.scored.verdict.ok for attempt in self.attempts.values())
 
     def add(self, text: str, finished: bool = True, likelihood: float | None = None) -> Attempt:
+        text = self.judge.domain.checker.expect(self.mr).tidied(text) if finished else text
         if text in self.attempts and not (finished and self.attempts[text].scored.likelihood is None and likelihood):
             return self.attempts[text]
         verdict = self.judge.verify(self.mr, text)
         pattern, holds = self.judge.domain.shapes.delexicalize_partly(self.shown, text)
-        if all(mention.span[0] for mention in verdict.mentions):  # a name keeps its own case
-            pattern = capitalized(pattern)
         if not finished:
             verdict = _with(verdict, Problem("truncation", "the model was stopped here", (len(text), len(text))))
         elif verdict.ok and not holds:

@@ -17,6 +17,7 @@ from .reading import Reading
 from .rivals import rivals_of
 from .scanner import Item, Scanner
 from .tokens import Tokenizer
+from .typography import tidied
 from .usage import (
     PUNCTUATION,
     Usage,
@@ -104,6 +105,9 @@ class Expectation:
 
     def _attested(self, key: str) -> bool:
         return any(key in usage.words for usage in self._usages)
+
+    def tidied(self, text: str) -> str:
+        return tidied(self.read(text), self.template) if len(text) <= MAX_TEXT_CHARACTERS else text
 
     def doomed(self, partial: str) -> bool:
         """Whether no continuation of `partial`, which ends with a whole word, can pass."""

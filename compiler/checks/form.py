@@ -10,6 +10,9 @@ from .problems import Problem
 from .reading import Reading
 from .scanner import SENTENCE_ENDS, Item
 
+_PAUSES = frozenset([*",;:-–—/", *SENTENCE_ENDS])
+_MARKS_BARRED_AFTER = dict.fromkeys(_PAUSES, _PAUSES) | {"(": _PAUSES | {")"}}
+
 
 def form_problems(reading: Reading, language: Language, limits: CheckSettings) -> Iterator[Problem]:
     text, items, lexicon = reading.text, reading.items, reading.lexicon
@@ -52,6 +55,8 @@ def _misfit(reading: Reading, first: Item, second: Item, language: Language) -> 
             if is_word and not modifies and written != language.counted(str(fact.value), unit)
             else None
         )
+    if not second.hits and second.key in _MARKS_BARRED_AFTER.get(first.key, ()):
+        return "is one mark too many"
     if not second.hits and second.key in SENTENCE_ENDS | {","} and (first.key in lexicon.dangling or first.key in ",;"):
         return None if second.key == "," and first.key not in lexicon.articles | {","} else "breaks off"
     if first.entry.cues and not second.hits and second.key in SENTENCE_ENDS - {"?"} | {","}:

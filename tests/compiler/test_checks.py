@@ -54,6 +54,9 @@ CASES = [
     ("weather", RANGE, "Today in Bern, expect a high of 64 and a low of 38.", "value"),
     ("weather", RANGE, "Tomorrow in Bern, a high of 64 and a low of 38.", "garbled"),
     ("weather", RANGE, "Tomorrow in Bern, expect a high of 64 and a low of 38.\u200b", "addition"),
+    ("weather", RANGE, "Tomorrow in Bern, expect a high of 64 and a low of 38..", "garbled"),
+    ("weather", RANGE, "Tomorrow in Bern: ; expect a high of 64 and a low of 38.", "garbled"),
+    ("weather", RANGE, "Tomorrow in Bern, expect a high of 64 () and a low of 38.", "garbled"),
     ("weather", DAYS, "On Monday it will be sunny, but on Friday expect snow.", None),
     ("weather", DAYS, "Expect snow on Friday and sunny skies on Monday.", None),
     ("weather", DAYS, "On Friday it will be sunny, but on Monday expect snow.", "binding"),
@@ -133,3 +136,17 @@ def test_a_listed_value_keeps_its_capitals(shipped):
     weather = shipped("weather")
     shape = weather.shapes.of(weather.read("inform(temp_high=51, temp_unit=fahrenheit)"))
     assert weather.shapes.delexicalize(shape, "The high is 51 fahrenheit.") == "The high is {temp_high_1} Fahrenheit."
+
+
+@pytest.mark.parametrize(
+    ("mr", "text", "tidy"),
+    [
+        ("inform(condition=rain, location(city=Bern))", "rain is expected in Bern", "Rain is expected in Bern."),
+        ("inform(condition=rain, location(city=Bern))", " in Bern ,it  won't be dry . it'll rain. ", "In Bern, it won't be dry. It'll rain."),
+        ('inform(condition=rain, location(city="de  Bilt , nl"))', "de  Bilt , nl will see rain.", "de  Bilt , nl will see rain."),
+        (HOURS, "Expect fog from 2 p.m. to 6 p.m.", "Expect fog from 2 p.m. to 6 p.m."),
+    ],
+)  # fmt: skip
+def test_spacing_and_capitals_are_mended_outside_values(shipped, mr, text, tidy):
+    weather = shipped("weather")
+    assert weather.checker.expect(weather.read(mr)).tidied(text) == tidy
