@@ -177,6 +177,8 @@ class Words(Record):
     determiners: list[str] = []
     prepositions: list[str] = []
     auxiliaries: list[str] = []
+    marked: list[str] = []
+    persons: list[str] = []
     linkers: list[str] = []
     relatives: list[str] = []
     subjects: list[str] = []

@@ -40,9 +40,8 @@ def merged(bundle: Bundle, mr: MR) -> MR:
     nodes: list[Node] = []
     for node in mr:
         if node.kind == "relation":
-            nodes.append(
-                node._replace(children=merged(bundle, node.children) if _lists(bundle, node) else node.children)
-            )
+            runs = [node.children] if _lists(bundle, node) else [(child,) for child in node.children]
+            nodes.append(node._replace(children=tuple(child for run in runs for child in merged(bundle, run))))
         elif nodes and _can_merge(bundle, nodes[-1], node):
             added = tuple(slot for slot in node.children if _sorted(slot) not in map(_sorted, nodes[-1].children))
             nodes[-1] = node._replace(children=nodes[-1].children + added)

@@ -80,5 +80,8 @@ def fill(pattern: str, fillers: Mapping[str, Filler], language: Language) -> str
         if last_word.lower() in language.words.indefinite:
             article = language.article(text)
             before = f"{before[: -len(last_word) - 1]}{article if last_word.islower() else capitalized(article)} "
+        elif last_word.lower() in language.words.articles and text.lower().startswith(f"{last_word.lower()} "):
+            before = before[: -len(last_word) - 1]  # the value brings its own
+            starts_sentence = capitalizes = last_word.istitle()
         parts += [before, capitalized(text) if starts_sentence and capitalizes else text]
     return "".join(parts) + (tail[1:] if tail[:1] == "." and text[-1:] == "." else tail)

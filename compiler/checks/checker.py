@@ -23,6 +23,7 @@ from .usage import (
     Usage,
     choices_of,
     dangling_predicate,
+    deeds_of,
     is_fragment,
     is_question,
     negation_key,
@@ -209,6 +210,10 @@ class Expectation:
                 if not any((f.name, near) in seen or reading.cues.owns(mention, f) for f in facts for seen in known):
                     message = f"`{near.replace('_', reading.written(mention))}` is not how `{facts[0].name}` is said"
                     yield Problem("garbled", message, mention.span, facts[0].name)
+        for person, verb in deeds_of(reading):
+            doers = {doer for doer in lexicon.persons for usage in usages if (doer, verb) in usage.deeds}
+            if doers and person.key not in doers:
+                yield Problem("act", f"no example says `{verb}` of `{reading.written(person)}`", person.span)
         if not any(first in lexicon.alternatives for first, _ in usages[0].pairs):
             for item in choices_of(reading):
                 yield Problem(

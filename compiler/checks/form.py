@@ -59,6 +59,8 @@ def _misfit(reading: Reading, first: Item, second: Item, language: Language) -> 
         return "is one mark too many"
     if not second.hits and second.key in SENTENCE_ENDS | {","} and (first.key in lexicon.dangling or first.key in ",;"):
         return None if second.key == "," and first.key not in lexicon.articles | {","} else "breaks off"
+    if first.key in lexicon.prepositions and second.key == "." and first.index and reading.items[first.index - 1].hits:
+        return "breaks off"
     if first.entry.cues and not second.hits and second.key in SENTENCE_ENDS - {"?"} | {","}:
         return "breaks off" if first.key.rpartition(" ")[2] in lexicon.prepositions else None
     if first.key in language.words.indefinite and first.key != language.article(text[second.start :]):

@@ -96,7 +96,7 @@ class Scanner:
         return items
 
     def _licensed(self, key: str, entry: Entry) -> bool:
-        if key in self.lexicon.tokenizer.function or entry.operator in self.operators - {""}:
+        if key in self.lexicon.free or entry.operator in self.operators - {""}:
             return True
         return not (self.licences.isdisjoint(entry.allowed_with) and self.licences.isdisjoint(entry.cues))
 

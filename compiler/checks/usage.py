@@ -16,6 +16,7 @@ class Usage:
     words: set[str] = field(default_factory=set)
     pairs: set[tuple[str, str]] = field(default_factory=set)
     neighbours: set[tuple[str, str]] = field(default_factory=set)  # (slot, "by _")
+    deeds: set[tuple[str, str]] = field(default_factory=set)  # ("you", "need")
     repeats: set[str] = field(default_factory=set)  # slots, and runs of words, that stand twice in a text
     openings: set[str] = field(default_factory=set)  # the first words of statements
     questions: set[bool] = field(default_factory=set)
@@ -29,6 +30,7 @@ class Usage:
                 self.words.add(item.key)
         self.words.update(negation_key(reading, negator) for negator in reading.idle_negators)
         self.pairs.update(pairwise(item.key for item in reading.items))
+        self.deeds.update((person.key, deed) for person, deed in deeds_of(reading))
         self.repeats.update(name for name, _ in repeats_of(reading))
         self.fragments |= any(is_fragment(sentence, reading) for sentence in sentences_of(reading))
         self.openings.update(sentence[0].key for sentence in sentences_of(reading) if sentence[-1].key != "?")
@@ -94,6 +96,16 @@ def _may_be_verb(item: Item, before: Item | None, reading: Reading) -> bool:
         return (is_name and not fact.path) or ((is_name or not before.index) and not is_its_noun)
     follows = before and (before.key in lexicon.determiners or before.key in lexicon.prepositions)
     return not follows and not item.entry.cues and reading.items[min(item.index + 1, len(reading.items) - 1)].key != ","
+
+
+def deeds_of(reading: Reading) -> Iterator[tuple[Item, str]]:
+    """Each "I" or "you", with the verb after it."""
+    lexicon = reading.lexicon
+    for person in [item for item in reading.items if item.key in lexicon.persons and not item.hits]:
+        words = [word for item in reading.items[person.index + 1 :][:4] for word in item.key.split()]
+        verb = next((word for word in words if word not in lexicon.auxiliaries | lexicon.negators), ".")
+        if verb[0].isalpha() and verb not in lexicon.tokenizer.function:
+            yield person, verb
 
 
 def is_question(reading: Reading) -> bool:

@@ -160,3 +160,12 @@ def test_slots_with_no_act_go_to_the_first_act(shop):
         == shop.read({"item": "mug", "color": "red"})
         == shop.read("offer(item=mug, color=red)")
     )
+
+
+def test_a_name_with_an_article_gets_no_second_one(build):
+    domain = build(
+        'domain d\nslot inn: text { delex }\nact book { say "The {{ inn.value }} is near the {{ inn.value }} gate." }'
+    )
+    mr = domain.read("book(inn=the Swan)")
+    assert domain.template(mr) == "The Swan is near the Swan gate."
+    assert domain.template(domain.read("book(inn=Theatre Inn)")) == "The Theatre Inn is near the Theatre Inn gate."

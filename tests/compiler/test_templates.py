@@ -80,3 +80,9 @@ def test_sampled_mrs_round_trip_through_their_shapes(shipped, name):
         assert shapes.from_key(shape.key).key == shape.key
         if pattern := shapes.delexicalize(shape, text):
             assert shapes.relexicalize(shape, pattern) == text
+
+
+def test_acts_merge_in_a_list_inside_a_reason(shipped):
+    weather = shipped("weather")
+    mr = weather.read("justify(recommend(attire=coat), join(inform(temp_high=30), inform(temp_low=12)))")
+    assert weather.template(mr) == "You'll need a coat, because you can expect a high of 30 and a low of 12."
