@@ -178,6 +178,7 @@ class Words(Record):
     prepositions: list[str] = []
     auxiliaries: list[str] = []
     marked: list[str] = []
+    bounds: list[str] = []
     persons: list[str] = []
     linkers: list[str] = []
     relatives: list[str] = []

@@ -205,8 +205,10 @@ class Expectation:
                 message = f"`{reading.written(cue)}` does not go with `{reading.written(mention)}`"
                 yield Problem("garbled", message, (cue.start, mention.end), mention.facts[0].name)
             facts = [fact for fact in mention.facts if fact.concrete and fact.slot.type in ("text", "number")]
+            known, bound = (self.checker.neighbours, usages[0].neighbours), reading.cues.bound(mention)
+            if bound and not any((f.name, f"{bound} _") in seen for f in mention.facts for seen in known):
+                yield Problem("addition", f"`{bound}` makes a limit of a value", mention.span, mention.facts[0].name)
             for near in reading.cues.neighbours(mention) if facts and facts == mention.facts else ():
-                known = (self.checker.neighbours, usages[0].neighbours)
                 if not any((f.name, near) in seen or reading.cues.owns(mention, f) for f in facts for seen in known):
                     message = f"`{near.replace('_', reading.written(mention))}` is not how `{facts[0].name}` is said"
                     yield Problem("garbled", message, mention.span, facts[0].name)

@@ -4,7 +4,7 @@ from .facts import Fact
 from .lexicon import ANY_VALUE, Lexicon
 from .scanner import Item
 
-_REACH_BACK, _REACH_AHEAD = 8, 4
+_REACH_BACK, _REACH_AHEAD, _REACH_LIST = 8, 4, 50
 
 
 class Cues:
@@ -100,7 +100,7 @@ class Cues:
             return None
         if fact.slot.type in ("text", "number") and (cue := self.claimant(mention, fact)):
             return f"stands by `{cue.key}`, a cue of `{min(cue.entry.cues & self._slots.keys())}`"
-        if self.owns(mention, fact):
+        if self.owns(mention, fact) or self._continues(mention, fact):
             return None
         counts = any(item.hits for item in self.items[mention.index + 1 : mention.index + 2])
         if (
@@ -119,6 +119,32 @@ class Cues:
             return f"has no word beside it that marks it as `{fact.name}`"
         return None
 
+    def _continues(self, mention: Item, fact: Fact) -> bool:
+        """Whether it leans on the cue of the value before it: "a high of 48 on Monday and 54 on Friday"."""
+        lexicon, framed = self.lexicon, False
+        joiners = lexicon.connectors | lexicon.prepositions | lexicon.units
+        for item in self.items[mention.index :: -1][:_REACH_LIST]:
+            if item.is_content:
+                if any(other.slot is not fact.slot for other, _ in item.hits) or not (framed or item is mention):
+                    return False
+                if item is not mention and self.owns(item, fact):
+                    return True
+                framed = False
+            elif item.is_frame:
+                framed = True
+            elif item.key not in joiners:
+                return False
+        return False
+
+    def bound(self, mention: Item) -> str | None:
+        """The words that make a number a limit, as in "up to 3", unless they are a cue of its slot."""
+        before = " ".join(item.key for item in self.items[max(0, mention.index - 2) : mention.index])
+        key, figures = self.lexicon.tokenizer.key, [f for f in mention.facts if f.concrete and mention.is_number]
+        for bound in self.lexicon.bounds if figures and not mention.is_frame else ():
+            if f" {before}".endswith(f" {bound}"):
+                return None if any(key(cue).endswith(bound) for f in figures for cue in f.slot.cues) else bound
+        return None
+
     def claimant(self, mention: Item, fact: Fact) -> Item | None:
         """Another slot's cue that has no value of its own, and so takes the mention beside it for one."""
         if self._marks(mention, fact):
@@ -129,7 +155,9 @@ class Cues:
             if cue in self._serving or cue.hits or cue.entry.cues.isdisjoint(self._slots.keys() - fact.path):
                 continue
             alike = any(self._slots[name].type == fact.slot.type for name in cue.entry.cues & self._slots.keys())
-            if cue.index == mention.index + 1 and literal and alike and not fact.frame:
+            # A listed value that has cues of its own, and none beside it: "a medium battery and a good drive".
+            strayed = fact.slot.type == "enum" and fact.slot.name in self.lexicon.cued and not fact.slot.is_list
+            if cue.index == mention.index + 1 and (literal or strayed) and alike and not fact.frame:
                 return cue
             direct = all(item.key in self.lexicon.linkers for item in self.items[cue.index + 1 : mention.index])
             # A frame may stand between a cue and its value: "the high today", "the price of the X".

@@ -85,6 +85,7 @@ class FactReader:
         path = tuple(parent.name for parent in parents)
         if special := special_of(node) or ("topic" if node.children and slot.cues and slot.needs_cue else ""):
             topics = [slot.label, *slot.yes, *slot.unit, *(cue for cue in slot.cues if not self.lexicon.is_weak(cue))]
+            topics += self.lexicon.plain(slot.no, slot.yes) if special == "asked" and slot.type == "bool" else []
             part = "part" if special == "topic" else ""  # it tells whose parts the values near it are
             yield Fact(slot, special, entity, path, part, required, special, self._keys(topics, special == "empty"))
         elif not node.children:

@@ -37,6 +37,8 @@ class Usage:
         self.questions.add(is_question(reading))
         for mention in reading.mentions:
             self.neighbours.update((f.name, near) for f in mention.facts for near in reading.cues.neighbours(mention))
+            if bound := reading.cues.bound(mention):
+                self.neighbours.update((fact.name, f"{bound} _") for fact in mention.facts)
 
 
 def strangers_of(reading: Reading) -> list[Item]:

@@ -10,6 +10,8 @@ SET = "inform(name=elm 4, type=television, ecorating=a+, hdmiport=2, hasusbport=
 ANY = "inform_count(count=9, type=television, pricerange=dontcare, ecorating=b)"
 NONE = "inform_no_match(type=television, hasusbport=true)"
 ALL = "inform_all(type=television, hdmiport=2, ecorating=b)"
+HIGHS = "inform(temp_high=48, date_time(weekday=Monday)) inform(temp_high=54, date_time(weekday=Friday))"
+GRADES = "inform_count(count=34, type=laptop, batteryrating=good, driverange=medium)"
 ALARMS = "inform(date_time(weekday=Monday, time=6:00 AM)) inform(date_time(weekday=Friday, time=9:30 PM))"
 
 CASES = [
@@ -67,6 +69,14 @@ CASES = [
     ("weather", DAYS, "On Monday it will be sunny, but on Friday I can expect snow.", "act"),
     ("weather", DAYS, "On Monday it will be sunny, but on Friday expect snow with.", "garbled"),
     ("weather", "inform(condition=snow, date_time(colloquial=yesterday))", "There was snow yesterday.", None),
+    ("weather", RANGE, "Tomorrow in Bern, expect a high of over 64 and a low of 38.", "addition"),
+    ("weather", RANGE, "Tomorrow in Bern it will get up to 64, with a low of 38.", None),
+    ("weather", HIGHS, "The high will be 48 on Monday and 54 on Friday.", None),
+    ("weather", HIGHS, "The high will be 54 on Monday and 48 on Friday.", "binding"),
+    ("tv", SET, "The elm 4 TV has up to 2 HDMI ports and an A+ eco rating, but it lacks USB ports.", "addition"),
+    ("laptop", GRADES, "There are 34 laptops with a good battery rating and a medium drive.", None),
+    ("laptop", GRADES, "There are 34 laptops with a medium battery rating and a good drive.", "garbled"),
+    ("viggo", "request_attribute(has_multiplayer[])", "Do you prefer single-player or multiplayer games?", None),
     ("weather", HOURS, "Expect fog between 2 PM and 6 p.m.", None),
     ("weather", HOURS, "Expect fog from 6:00 PM to 2:00 PM.", "binding"),
     ("weather", NO, "No, rain isn't expected today. It will be partly cloudy.", None),
