@@ -125,8 +125,14 @@ def repeats_of(reading: Reading) -> list[tuple[str, Item]]:
     words, seen = [item for item in reading.items if item.key not in PUNCTUATION], set()
     for index, item in enumerate(words):
         run = " ".join([word.key for word in words[max(0, index - 4) : index + 1]])
-        if run in seen or (
-            index and item.key == words[index - 1].key and not item.hits and item.chunk == words[index - 1].chunk
+        last = [word.key for word in words[max(0, index - 5) : index + 1] if word.chunk == item.chunk]
+        stutters = not item.hits and any(
+            last[-2 * size : -size] == last[-size:] for size in (2, 3) if len(last) >= 2 * size
+        )
+        if (
+            stutters
+            or run in seen
+            or (index and item.key == words[index - 1].key and not item.hits and item.chunk == words[index - 1].chunk)
         ):
             repeats.append((run, item))
         seen.add(run)

@@ -77,6 +77,8 @@ CASES = [
     ("laptop", GRADES, "There are 34 laptops with a good battery rating and a medium drive.", None),
     ("laptop", GRADES, "There are 34 laptops with a medium battery rating and a good drive.", "garbled"),
     ("viggo", "request_attribute(has_multiplayer[])", "Do you prefer single-player or multiplayer games?", None),
+    ("viggo", "request_attribute(esrb[])", "Is there an ESRB rating you prefer you prefer?", "repetition"),
+    ("weather", RANGE, "Bern is looking at a high of 64 and a low of 38 tomorrow.", None),
     ("weather", HOURS, "Expect fog between 2 PM and 6 p.m.", None),
     ("weather", HOURS, "Expect fog from 6:00 PM to 2:00 PM.", "binding"),
     ("weather", NO, "No, rain isn't expected today. It will be partly cloudy.", None),
