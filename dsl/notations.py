@@ -24,6 +24,7 @@ _QUOTED = re.compile(rf"""\s*({_STRING}|'[^']*')\s*(?=[,;)]|$)""")
 _LIST = re.compile(rf'\s*\[((?:{_STRING}|[^"\[\]])*)\]\s*(?=[,;)]|$)')
 _ITEM = re.compile(rf"\s*(?:({_STRING})\s*(?=,|$)|([^,]+))")
 _VALUE_END = re.compile(r"[();]|,(?=\s*\w[\w\-]{0,200}(?:\s*=|[(\[]))")
+_NO_SLOT = (("", "?"), ("none", "none"))  # `goodbye ( = ? )` is how some corpora write an act without slots
 _BRACKET = re.compile(r"[\[\]]")
 # Values that hold no mark of their notation, so that any of them leaves the rest of the MR to be read in the same way.
 _PLAIN_VALUE = re.compile(r"(?<=[=\[])((?<==)[-\w][^,;()\[\]=]*+(?=[,;)])|(?<=\[)[-\w][^()\[\]=]*+(?=\]))")
@@ -125,10 +126,11 @@ class _Brackets:
             if not ahead:
                 raise _malformed(self.source, opening, "this bracket is never closed", f"add `{closer}`")
             node = self._node(depth)
-            if node.name:
-                nodes.append(node)
-            elif node.value != "?":  # `goodbye ( = ? )` is how some corpora write an act without slots
+            if node[:2] in _NO_SLOT:
+                continue
+            if not node.name:
                 raise _malformed(self.source, node.offset, "this value has no slot name")
+            nodes.append(node)
 
     def _node(self, depth: int) -> Node:
         offset = self.position

@@ -78,3 +78,8 @@ def bare(nodes):
 def test_any_values_survive_writing_and_reading(children):
     mr = (Node("inform", None, tuple(children), "act"),)
     assert bare(read_mr(write_mr(mr))) == bare(mr)
+
+
+@pytest.mark.parametrize("source", ["reqmore ( = ? )", "reqmore ( none = none )", "reqmore(none[none])"])
+def test_an_act_without_slots_as_corpora_write_it(source):
+    assert read_mr(source) == read_mr("reqmore()")
