@@ -198,6 +198,7 @@ class Words(Record):
     clitics: list[str] = []
     stems: list[str] = []
     plurals: list[str] = []
+    participles: list[str] = []
     ordinals: list[str] = []
     indefinite: list[str] = []
     vowel_starts: list[str] = []

@@ -10,7 +10,7 @@ from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
 from ...compiler.checks import Problem
-from ...compiler.checks.usage import is_fragment, sentences_of
+from ...compiler.checks.sentences import is_fragment, sentences_of
 from ...compiler.domain import Domain
 from ...dsl.diagnostics import NlgcError
 from ...dsl.mr import Special, acts_of

@@ -34,7 +34,6 @@ class WordClasses(Record):
     quantifiers: list[str]
     polite: list[str]
     nouns: list[str]
-    participle_endings: list[str]
     copulas: list[str]
     owning: list[str]
     speakers: list[str]
@@ -75,8 +74,8 @@ class Wording:
         self.namings = keys(classes.namings)
         self.numbers = pairs(words.numbers)
         self.truths = dict.fromkeys(words.true, True) | dict.fromkeys(words.false, False)
-        self._participle_endings = tuple(classes.participle_endings)
-        self.past_ending = classes.participle_endings[0]
+        self._participle_endings = tuple(words.participles)
+        self.past_ending = words.participles[0]
         neutral = [key for key in keys(words.neutral) if " " not in key]
         self._grammatical = {*self.tokenizer.function, *neutral, *self.negators, *(self.connectives - self.claims)}
 

@@ -15,20 +15,17 @@ from .phrasing import Phrasing, phrasings_of
 from .problems import Mention, Problem, Verdict
 from .reading import Reading
 from .rivals import rivals_of
-from .scanner import Item, Scanner
+from .scanner import PUNCTUATION, Item, Scanner
+from .sentences import dangling_predicate, is_fragment, loose_part, sentences_of, spliced_command
 from .tokens import Tokenizer
 from .typography import tidied
 from .usage import (
-    PUNCTUATION,
     Usage,
     choices_of,
-    dangling_predicate,
     deeds_of,
-    is_fragment,
     is_question,
     negation_key,
     repeats_of,
-    sentences_of,
     strangers_of,
 )
 
@@ -228,8 +225,12 @@ class Expectation:
                     yield Problem("garbled", "this is worded as a question and written as a statement", span)
             elif is_fragment(sentence, reading) and not any(usage.fragments for usage in usages):
                 yield Problem("garbled", "this sentence has no verb", span)
-            elif verb := dangling_predicate(sentence, reading, usages):
-                yield Problem("garbled", f"only a comma joins `{reading.written(verb)}` to its sentence", verb.span)
+            elif start := (
+                dangling_predicate(sentence, reading, usages)
+                or spliced_command(sentence, reading, usages)
+                or (not any(usage.loose_parts for usage in usages) and loose_part(sentence, reading))
+            ):
+                yield Problem("garbled", f"only a comma joins `{reading.written(start)}` to its sentence", start.span)
             elif not asks and not any(item.hits or item.entry.acts for item in sentence):
                 pairs = [(a.key, b.key) for a, b in pairwise(sentence) if b.key not in PUNCTUATION]
                 if any(all(pair not in usage.pairs for usage in usages) for pair in pairs):

@@ -32,7 +32,7 @@ class Lexicon:
         self.determiners, self.auxiliaries = self._set(words.determiners) | self.articles, self._set(words.auxiliaries)
         self.subjects, self.linkers = self._set(words.subjects), self._set(words.linkers)
         self.persons, self.free = self._set(words.persons), tokenizer.function - self._set(words.marked)
-        self.bounds = self._set(words.bounds)
+        self.bounds, self.participles = self._set(words.bounds), tuple(words.participles)
         self.additives, self.alternatives = self._set(words.additives), self._set(words.alternatives)
         self.contrasts, self.conjunctions = self._set(words.contrasts) | {";"}, self._set(words.conjunctions)
         self.connectors = self.additives | self.alternatives | {","}

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from .reading import Reading
 from .scanner import Item
-from .usage import sentences_of
+from .sentences import sentences_of
 
 Phrasing = tuple[str, str] | frozenset[str]
 

@@ -7,6 +7,7 @@ from .lexicon import EVERYWHERE, Entry, Lexicon, prefixes_of
 from .tokens import Token
 
 SENTENCE_ENDS = frozenset([".", "!", "?", "..."])
+PUNCTUATION = frozenset([*",.!?;:()\"“”'‘’-–—/¿¡„«»", "..."])
 _NO_ENTRY = Entry()
 
 

@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from .reading import Reading
-from .scanner import Item
-
-PUNCTUATION = frozenset([*",.!?;:()\"“”'‘’-–—/¿¡„«»", "..."])
+from .scanner import PUNCTUATION, Item
+from .sentences import is_fragment, loose_part, sentences_of
 
 
 @dataclass(slots=True)
@@ -21,6 +20,7 @@ class Usage:
     openings: set[str] = field(default_factory=set)  # the first words of statements
     questions: set[bool] = field(default_factory=set)
     fragments: bool = False  # whether a sentence may lack a verb
+    loose_parts: bool = False  # whether a comma alone may join a value to one
 
     def learn(self, reading: Reading) -> None:
         wrong = {fact.slot.name for fact in reading.unsaid}
@@ -33,6 +33,7 @@ class Usage:
         self.deeds.update((person.key, deed) for person, deed in deeds_of(reading))
         self.repeats.update(name for name, _ in repeats_of(reading))
         self.fragments |= any(is_fragment(sentence, reading) for sentence in sentences_of(reading))
+        self.loose_parts |= any(loose_part(sentence, reading) for sentence in sentences_of(reading))
         self.openings.update(sentence[0].key for sentence in sentences_of(reading) if sentence[-1].key != "?")
         self.questions.add(is_question(reading))
         for mention in reading.mentions:
@@ -48,56 +49,6 @@ def strangers_of(reading: Reading) -> list[Item]:
 
 def negation_key(reading: Reading, negator: Item) -> str:
     return " ".join(item.key for item in reading.items[negator.index : negator.index + 2])
-
-
-def sentences_of(reading: Reading) -> list[list[Item]]:
-    return [list(sentence) for _, sentence in groupby(reading.items, lambda item: item.sentence)]
-
-
-def is_fragment(sentence: list[Item], reading: Reading) -> bool:
-    """Whether it lists values with no word that could be a verb: "Today, no rain, in Napa"."""
-    if sentence[0].is_verbatim:
-        return False
-    for _, group in groupby(sentence, lambda item: item.clause):
-        clause = list(group)
-        cued = [item for item in clause if _is_predicate(item)]
-        if any(
-            _may_be_verb(item, before, reading)
-            for before, item in zip([None, *clause], clause, strict=False)
-            if item not in cued
-        ):
-            return False  # a later clause can lean on this verb: "it is on Steam but not on Mac"
-        if any(item.is_content for item in clause) and not cued:
-            return True
-    return False
-
-
-def _is_predicate(item: Item) -> bool:
-    """Whether it says a value or a part by its cue, as "deleted", "can't answer" and "starts" do."""
-    return any(
-        fact.special == "topic"
-        or (isinstance(fact.value, str) and fact.value in fact.slot.values and fact.slot.values[fact.value].cues)
-        for fact, _ in item.hits
-    )
-
-
-def _may_be_verb(item: Item, before: Item | None, reading: Reading) -> bool:
-    lexicon, words = reading.lexicon, item.key.split()
-    if not lexicon.auxiliaries.isdisjoint(words) or (before and before.key in lexicon.subjects):
-        return True
-    if item.hits:
-        return words[0] in lexicon.subjects  # "I like"
-    if item.entry.operator or item.key in lexicon.tokenizer.function or item.key in PUNCTUATION:
-        return False
-    if item.entry.acts:
-        return " " in item.key and item.key[-1].isalpha()
-    if before and before.hits:  # after a name or a time it may be, but not in "cloudy skies" or "45 degrees"
-        fact = before.hits[0][0]
-        is_name = fact.slot.type == "text" or before.is_frame
-        is_its_noun = item.entry.cues or (not is_name and fact.slot.name in item.entry.allowed_with)
-        return (is_name and not fact.path) or ((is_name or not before.index) and not is_its_noun)
-    follows = before and (before.key in lexicon.determiners or before.key in lexicon.prepositions)
-    return not follows and not item.entry.cues and reading.items[min(item.index + 1, len(reading.items) - 1)].key != ","
 
 
 def deeds_of(reading: Reading) -> Iterator[tuple[Item, str]]:
@@ -152,29 +103,6 @@ def _echoes(reading: Reading) -> Iterator[Item]:
             ):
                 yield item
             last = item.key
-
-
-def dangling_predicate(sentence: list[Item], reading: Reading, usages: list[Usage]) -> Item | None:
-    """The start of a last predicate or clause that only a comma joins on: "It is cheap, allows dogs."."""
-    lexicon = reading.lexicon
-
-    def is_verb(item: Item) -> bool:
-        if item.key.partition(" ")[0] in lexicon.auxiliaries:
-            return True
-        is_value = item.hits and not isinstance(item.hits[0][0].value, bool)
-        pairs = [(relative, item.key) for relative in lexicon.relatives | lexicon.subjects]
-        return not (is_value or item.key in lexicon.tokenizer.function) and any(
-            p in u.pairs for p in pairs for u in usages
-        )
-
-    commas = [at for at, item in enumerate(sentence[:-1]) if item.key == "," and not item.hits]
-    if not commas or sentence[-1].key == "?" or sentence[commas[-1] + 1].chunk != sentence[-1].chunk:
-        return None
-    verb = sentence[commas[-1] + 1]
-    is_main = sentence[0].hits or sentence[0].key in lexicon.articles | lexicon.subjects  # and not "If it is, ..."
-    is_whole = len(commas) == 1 and any(item.is_content and item.chunk == verb.chunk - 1 for item in sentence)
-    joined = is_verb(verb) or (is_main and is_whole and verb.key in lexicon.subjects)
-    return verb if joined and any(map(is_verb, sentence[: commas[0]])) else None
 
 
 def choices_of(reading: Reading) -> Iterator[Item]:
