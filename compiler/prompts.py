@@ -79,7 +79,7 @@ class Prompter:
                 "unknown-style", f"there is no prompt style `{settings.style}`", hint=suggest(settings.style, styles)
             )
         self.style = styles[settings.style]
-        self._shared = lru_cache(maxsize=256)(lambda kind: [self._turn(shot) for shot in self.shots(kind)])
+        self._shots, self._turn = lru_cache(maxsize=256)(self.shots), lru_cache(maxsize=4096)(self._written)
 
     def shape_of(self, mr: MR) -> Shape:
         return self.domain.shapes.of(mr, only_sensitive=self.settings.placeholders == "none")
@@ -89,13 +89,11 @@ class Prompter:
         return self.domain.shapes.with_stand_ins(shape)
 
     def prompt(self, shape: Shape, query: str | None = None, reminders: int = 0) -> Prompt:
-        """With `reminders`, that many of the shots that are most like this MR stand again, just before it."""
-        shared, style = self._shared(kind_of(shape.mr)), self.style
+        """With `reminders`, that many of the examples that are most like this MR stand just before it."""
+        shared, style = [*map(self._turn, self._shots(kind_of(shape.mr)))], self.style
         header = self._render(style.header, shape.mr, None)
         request = self._render(style.request, self._visible(shape), self._query(shape, query))
-        wanted = _features(shape.mr)
-        nearest = sorted(shared, key=lambda turn: (turn.features - wanted).total() + (wanted - turn.features).total())
-        again = nearest[:reminders][::-1]
+        again = self._nearest(shape.mr)[:reminders][::-1] if reminders else []
 
         def answered(turns: list[_Turn]) -> str:
             return "".join(f"{turn.request}{turn.answer}{style.close}{style.separator}" for turn in turns)
@@ -110,6 +108,13 @@ class Prompter:
             messages.append(("user", asked.removesuffix(style.close).strip()))
             messages += [] if text is None else [("assistant", text)]
         return prompt._replace(stop=("\n",), messages=tuple(messages))
+
+    def _nearest(self, mr: MR) -> list[_Turn]:
+        """A model copies what an example has and the MR lacks, so that counts double."""
+        kind, wanted = kind_of(mr), _features(mr)
+        shots = dict.fromkeys([*self._shots(kind), *self._by_kind.get(kind, [])[:_MOST_COMPARED]])
+        turns = map(self._turn, shots)
+        return sorted(turns, key=lambda turn: 2 * (turn.features - wanted).total() + (wanted - turn.features).total())
 
     def as_shown(self, shape: Shape, answer: str) -> str:
         """A model's answer, with stand-ins for any placeholders that it was given."""
@@ -131,7 +136,7 @@ class Prompter:
         fillers = _names(shape) if named else shapes.fillers(self.shown(shape))
         return fill(shapes.delexicalize_query(shape, query), fillers, self.domain.language)
 
-    def _turn(self, shot: Shot) -> _Turn:
+    def _written(self, shot: Shot) -> _Turn:
         shape, text, query = self.domain.shapes.of(shot.mr), shot.text, shot.query if self.settings.query else None
         mr = shape.lexicalized
         if self.settings.placeholders == "names" and (pattern := self.domain.shapes.delexicalize(shape, text)):

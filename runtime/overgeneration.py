@@ -32,7 +32,7 @@ class Search:
         return self.prompt, self.jobs[0].shape.key, self.jobs[0].seed
 
     def next_wave(self, settings: GenerateSettings, gated: bool) -> Request:
-        """Most MRs need one wave. Each later one is larger and warmer, and shows the nearest examples again."""
+        """Most MRs need one wave. Each later one is larger and warmer, and shows the nearest examples last."""
         job, retries = self.jobs[0], self._waves
         left = settings.candidates - self.asked if settings.temperature else 1
         count = min(left, settings.wave * (1 + retries)) if gated else left

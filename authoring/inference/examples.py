@@ -84,7 +84,11 @@ def _fault(study: Study, domain: Domain, text: Aligned, moods: set[tuple[frozens
     except NlgcError:
         return _MISFIT
     for problem in domain.checker.check(mr, written).problems:
-        if not _is_arrangement(problem, written):
+        # "Was" or "should" is right or wrong by domain, and only its texts can show which.
+        is_marked = set(domain.checker.tokenizer.key(written[slice(*problem.span)]).split()) <= {
+            *domain.bundle.words.marked
+        }
+        if not (_is_arrangement(problem, written) or (problem.kind == "addition" and is_marked)):
             return _REASONS.get(problem.kind, _ILL_FORMED)
     reading = domain.checker.expect(mr).read(written)
     if any(is_fragment(sentence, reading) for sentence in sentences_of(reading)):
