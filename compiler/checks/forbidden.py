@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from .lexicon import Lexicon
 from .problems import Problem
-from .scanner import Item
+from .scanner import PUNCTUATION, Item
+
+_GAP, _LONGEST_GAP = "<...>", 8
 
 
 class _Word(NamedTuple):
@@ -20,7 +22,7 @@ def forbidden_phrases(items: list[Item], lexicon: Lexicon) -> Iterator[Problem]:
         for first in (word.key, *word.wildcards):
             for phrase, banned in lexicon.forbidden.get(first, ()):
                 in_a_value = word.item.hits and first == word.key  # such as the "A" of "an A eco rating"
-                if (banned or not in_a_value) and (last := _match(words, index, phrase)):
+                if (banned or not in_a_value) and (last := _match(words, index, phrase, lexicon)):
                     span, text = (word.item.start, last.end), " ".join(phrase)
                     why = f"the spec bans `{text}`" if banned else f"`{text}` is not how the language goes"
                     yield Problem("banned" if banned else "garbled", why, span)
@@ -34,13 +36,20 @@ def _words(item: Item) -> list[_Word]:
     return [_Word(key, item, () if index else wildcards) for index, key in enumerate(keys)]
 
 
-def _match(words: list[_Word], index: int, phrase: list[str]) -> Item | None:
+def _match(words: list[_Word], index: int, phrase: list[str], lexicon: Lexicon) -> Item | None:
     """The last item of the phrase, if it stands at `index`."""
-    last = None
+    last, reach = None, 0
     for wanted in phrase:
-        if index >= len(words) or (wanted != words[index].key and wanted not in words[index].wildcards):
+        if wanted == _GAP:
+            reach = _LONGEST_GAP
+            continue
+        while index < len(words) and wanted != words[index].key and wanted not in words[index].wildcards:
+            if not reach or words[index].key in PUNCTUATION or words[index].key in lexicon.auxiliaries:
+                return None
+            index, reach = index + 1, reach - 1
+        if index >= len(words):
             return None
-        last, index = words[index].item, index + 1
+        last, index, reach = words[index].item, index + 1, 0
         while wanted.startswith("<") and index < len(words) and words[index].item is last:
             index += 1
     return last

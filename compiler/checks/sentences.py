@@ -97,10 +97,11 @@ def loose_part(sentence: list[Item], reading: Reading) -> Item | None:
         # In the midst of a sentence it may be an item of a list, or stand beside a name.
         if after and not (after[0].key in lexicon.subjects and not (before and any(i.is_content for i in before))):
             continue
-        opener = part[0].key.partition(" ")[0]
+        head = part[1] if part[0].key in lexicon.articles and part[1:] and not part[1].hits else part[0]
+        opener = head.key.partition(" ")[0]
         is_noun = opener not in lexicon.tokenizer.function and not opener.endswith(lexicon.participles)
-        bare = part[0].is_content or (part[0].entry.cues and is_noun)
-        words = {word for item in part for word in item.key.split()}
+        bare = part[0].is_content or (head.entry.cues and is_noun)
+        words = {*part[0].key.split(), *(item.key for item in part)}
         is_clause = any(fact.slot.loose for fact, _ in part[0].hits)  # a value that may have a verb of its own
         if bare and not (is_clause or words & joiners or _modifies(before, reading)) and is_fragment(part, reading):
             return part[0]

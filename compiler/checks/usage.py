@@ -72,6 +72,11 @@ def repeats_of(reading: Reading) -> list[tuple[str, Item]]:
         counts[mention.key] += 1
         if counts[mention.key] > len(mention.hits) and mention.hits[0][0].concrete and mention.key not in function:
             repeats.append((mention.hits[0][0].name, mention))
+    for first, second in pairwise(reading.mentions):
+        if first.is_frame and (first.key, first.clause) == (second.key, second.clause) and first.hits[0][0].concrete:
+            repeats += [(f"{first.hits[0][0].name} twice running", second)] * (
+                len({f.name for f, _ in first.hits}) == 1
+            )
     repeats += [(f"the word {item.key}", item) for item in _echoes(reading)]
     words, seen = [item for item in reading.items if item.key not in PUNCTUATION], set()
     for index, item in enumerate(words):

@@ -12,6 +12,7 @@ NONE = "inform_no_match(type=television, hasusbport=true)"
 ALL = "inform_all(type=television, hdmiport=2, ecorating=b)"
 HIGHS = "inform(temp_high=48, date_time(weekday=Monday)) inform(temp_high=54, date_time(weekday=Friday))"
 GRADES = "inform_count(count=34, type=laptop, batteryrating=good, driverange=medium)"
+TWICE = "inform(temp=50, date_time(colloquial=today)) inform(cloud_coverage=sunny, date_time(colloquial=today))"
 ALARMS = "inform(date_time(weekday=Monday, time=6:00 AM)) inform(date_time(weekday=Friday, time=9:30 PM))"
 
 CASES = [
@@ -83,6 +84,10 @@ CASES = [
     ("weather", NO, "No, it won't rain today, expect partly cloudy skies.", "garbled"),
     ("weather", NO, "No, partly cloudy skies, it won't rain today.", "garbled"),
     ("weather", NO, "No, it won't rain, and today, expect partly cloudy skies.", None),
+    ("weather", RANGE, "Tomorrow in Bern, expect a high of 64, a low of 38.", "garbled"),
+    ("weather", TWICE, "Today, the forecast for today is a temperature of 50 with sunny skies.", "repetition"),
+    ("weather", TWICE, "Today the temperature will be 50 degrees and sunny.", "garbled"),
+    ("weather", TWICE, "Today the temperature will be 50 degrees, and it will be sunny.", None),
     ("weather", HOURS, "Expect fog between 2 PM and 6 p.m.", None),
     ("weather", HOURS, "Expect fog from 6:00 PM to 2:00 PM.", "binding"),
     ("weather", NO, "No, rain isn't expected today. It will be partly cloudy.", None),
