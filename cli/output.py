@@ -45,6 +45,6 @@ def with_progress(results: Iterable[T], noun: str) -> Iterator[T]:
     start = reported = monotonic()
     for count, result in enumerate(results, 1):
         yield result
-        if (now := monotonic()) - reported >= _REPORT_SECONDS:
+        if count > 1 and (now := monotonic()) - reported >= _REPORT_SECONDS:
             reported = now
             note(f"{count:,} {noun} in {now - start:.0f} s")
