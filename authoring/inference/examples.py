@@ -84,11 +84,7 @@ def _fault(study: Study, domain: Domain, text: Aligned, moods: set[tuple[frozens
     except NlgcError:
         return _MISFIT
     for problem in domain.checker.check(mr, written).problems:
-        # "Was" or "should" is right or wrong by domain, and only its texts can show which.
-        is_marked = set(domain.checker.tokenizer.key(written[slice(*problem.span)]).split()) <= {
-            *domain.bundle.words.marked
-        }
-        if not (_is_arrangement(problem, written) or (problem.kind == "addition" and is_marked)):
+        if not (_is_arrangement(problem, written) or _is_marked(problem, written, domain)):
             return _REASONS.get(problem.kind, _ILL_FORMED)
     reading = domain.checker.expect(mr).read(written)
     if any(is_fragment(sentence, reading) for sentence in sentences_of(reading)):
@@ -102,6 +98,12 @@ def _is_arrangement(problem: Problem, text: str) -> bool:
     """Whether it may only be that known words stand in a new order, which is what an example is there to show."""
     whole_sentence = text[: problem.span[1]].endswith((".", "!"))
     return problem.kind in ("garbled", "act") or (problem.kind == "addition" and whole_sentence)
+
+
+def _is_marked(problem: Problem, text: str, domain: Domain) -> bool:
+    """Whether it adds only a word like "was", which is right or wrong by domain: only its texts can show which."""
+    words = domain.checker.tokenizer.key(text[slice(*problem.span)]).split()
+    return problem.kind == "addition" and all(word in domain.bundle.words.marked for word in words)
 
 
 def failing(texts: list[Aligned], domain: Domain) -> dict[Aligned, str]:

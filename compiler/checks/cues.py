@@ -121,8 +121,7 @@ class Cues:
 
     def _continues(self, mention: Item, fact: Fact) -> bool:
         """Whether it leans on the cue of the value before it: "a high of 48 on Monday and 54 on Friday"."""
-        lexicon, framed = self.lexicon, False
-        joiners = lexicon.connectors | lexicon.prepositions | lexicon.units
+        framed = False
         for item in self.items[mention.index :: -1][:_REACH_LIST]:
             if item.is_content:
                 if any(other.slot is not fact.slot for other, _ in item.hits) or not (framed or item is mention):
@@ -132,18 +131,18 @@ class Cues:
                 framed = False
             elif item.is_frame:
                 framed = True
-            elif item.key not in joiners:
+            elif item.key not in self.lexicon.list_words:
                 return False
         return False
 
     def bound(self, mention: Item) -> str | None:
         """The words that make a number a limit, as in "up to 3", unless they are a cue of its slot."""
-        before = " ".join(item.key for item in self.items[max(0, mention.index - 2) : mention.index])
-        key, figures = self.lexicon.tokenizer.key, [f for f in mention.facts if f.concrete and mention.is_number]
-        for bound in self.lexicon.bounds if figures and not mention.is_frame else ():
-            if f" {before}".endswith(f" {bound}"):
-                return None if any(key(cue).endswith(bound) for f in figures for cue in f.slot.cues) else bound
-        return None
+        if not mention.is_number or mention.is_frame or not (figures := [f for f in mention.facts if f.concrete]):
+            return None
+        before = "".join(f" {item.key}" for item in self.items[max(0, mention.index - 2) : mention.index])
+        bound = next((bound for bound in self.lexicon.bounds if before.endswith(f" {bound}")), None)
+        cues = (self.lexicon.tokenizer.key(cue) for fact in figures for cue in fact.slot.cues)
+        return None if bound is None or any(cue.endswith(bound) for cue in cues) else bound
 
     def claimant(self, mention: Item, fact: Fact) -> Item | None:
         """Another slot's cue that has no value of its own, and so takes the mention beside it for one."""

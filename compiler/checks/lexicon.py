@@ -47,6 +47,8 @@ class Lexicon:
             ]
             self.forbidden.setdefault("".join(keys[:1]), []).append((keys, phrase in bundle.ban))
         self.units = self._set(unit for slot in bundle.slots.values() for unit in slot.unit)
+        self.list_words = self.connectors | self.prepositions | self.units  # all that stands between a list's values
+        self.joiners = self.additives | self.conjunctions | self.contrasts
         self.derived = self._set([*words.derived, *pairs(words.numbers).values()]) - tokenizer.function
         self.negators = self._set(words.negators)
         # A cue of function words alone, such as "by", counts only just before its value.

@@ -90,7 +90,6 @@ def _parts(sentence: list[Item]) -> list[list[Item]]:
 def loose_part(sentence: list[Item], reading: Reading) -> Item | None:
     """The start of values with no verb that only a comma joins on: "Take a coat, lows in the 20s"."""
     lexicon, parts = reading.lexicon, _parts(sentence)
-    joiners = lexicon.connectors | lexicon.conjunctions | lexicon.contrasts
     if len(parts) < 2 or sentence[-1].key == "?":
         return None
     for before, part, after in zip([None, *parts], parts, [*parts[1:], None], strict=False):
@@ -103,7 +102,11 @@ def loose_part(sentence: list[Item], reading: Reading) -> Item | None:
         bare = part[0].is_content or (head.entry.cues and is_noun)
         words = {*part[0].key.split(), *(item.key for item in part)}
         is_clause = any(fact.slot.loose for fact, _ in part[0].hits)  # a value that may have a verb of its own
-        if bare and not (is_clause or words & joiners or _modifies(before, reading)) and is_fragment(part, reading):
+        if (
+            bare
+            and not (is_clause or words & lexicon.joiners or words & lexicon.connectors or _modifies(before, reading))
+            and is_fragment(part, reading)
+        ):
             return part[0]
     return None
 
@@ -118,14 +121,13 @@ def _modifies(part: list[Item] | None, reading: Reading) -> bool:
 def spliced_command(sentence: list[Item], reading: Reading, usages: "list[Usage]") -> Item | None:
     """A verb that opens sentences, after a whole clause and a comma: "It won't rain, expect sun"."""
     lexicon = reading.lexicon
-    joiners = lexicon.additives | lexicon.conjunctions | lexicon.contrasts
     if sentence[0].key in lexicon.tokenizer.function - lexicon.subjects - lexicon.articles - lexicon.prepositions:
         return None  # "If it rains, take a coat"
     for comma, verb in pairwise(sentence):
         is_word = not (verb.hits or verb.entry.cues or verb.entry.acts or verb.key in lexicon.tokenizer.function)
         if comma.key == "," and is_word and any(verb.key in usage.openings for usage in usages):
             clause = list(
-                takewhile(lambda i: i.key not in joiners, reversed(sentence[: comma.index - sentence[0].index]))
+                takewhile(lambda i: i.key not in lexicon.joiners, reversed(sentence[: comma.index - sentence[0].index]))
             )
             after_modal = any((modal, verb.key) in usage.pairs for modal in lexicon.auxiliaries for usage in usages)
             if after_modal and any(i.is_content for i in clause) and any(i.key in lexicon.auxiliaries for i in clause):

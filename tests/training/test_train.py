@@ -79,7 +79,8 @@ def test_generate_uses_the_student_by_itself_and_without_torch(trained):
         "import sys, nlgc.runtime as n; print(*n.load(sys.argv[1]).generate(sys.argv[2])[:2], 'torch' in sys.modules)"
     )
     printed = subprocess.check_output([sys.executable, "-c", script, trained.spec, MR], encoding="utf-8")
-    assert printed.endswith("he red 北京 kite costs 12.50 euros. student False\n")  # some runs begin with "Sorry,"
+    # Both pass the checks, and which one so small a student writes depends on its run.
+    assert printed in [f"{start} red 北京 kite costs 12.50 euros. student False\n" for start in ("The", "Sorry, the")]
 
 
 def test_a_student_is_held_to_the_checks(copy):
