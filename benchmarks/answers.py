@@ -56,7 +56,7 @@ def main() -> None:
     parser.add_argument("--peer-mrs", type=int, default=6)
     options = parser.parse_args()
     generator = load(options.spec, cache=False)
-    rows = read_rows(options.input, generator.bundle.slots)
+    rows = read_rows(options.input, generator.bundle)
     mrs = list(dict.fromkeys(write_mr(generator.domain.read(row.mr or "")) for row in rows))
     mrs = Random(0).sample(mrs, min(options.mrs, len(mrs)))
     seconds = ours(generator, mrs)

@@ -16,7 +16,7 @@ from nlgc.training.demand import Demand, by_need, coverage_of, sampled_demand
 
 def demand_of(generator: Generator, file: Path) -> Demand:
     demand = Demand(generator)
-    for row in read_rows(file, generator.bundle.slots):
+    for row in read_rows(file, generator.bundle):
         demand.add(generator.domain.read(row.mr or ""))
     return demand
 

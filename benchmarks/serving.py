@@ -126,7 +126,7 @@ def mrs_of(generator: Generator, file: Path | None, count: int) -> list[MR]:
     if file is None:
         sampler = Sampler(generator.domain)
         return [sampler.plausible() for _ in range(count)]
-    rows = islice(read_rows(file, generator.bundle.slots), count)
+    rows = islice(read_rows(file, generator.bundle), count)
     return [generator.domain.read(row.mr) for row in rows if row.mr is not None]
 
 

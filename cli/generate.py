@@ -76,7 +76,7 @@ def _turns(
     from ..runtime import Turn
     from ..runtime.datafiles import read_rows
 
-    for row in read_rows(file, generator.bundle.slots):
+    for row in read_rows(file, generator.bundle):
         lines.append((row.line, NlgcError(row.error) if row.error else None))
         yield Turn("" if row.error or row.mr is None else row.mr, row.query or query)
 

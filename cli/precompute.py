@@ -76,7 +76,7 @@ def _read_traffic(traffic: "Demand", file: Path, output_format: str) -> int:
     from ..runtime.datafiles import read_rows
 
     bad = 0
-    for row in read_rows(file, traffic.domain.bundle.slots):
+    for row in read_rows(file, traffic.domain.bundle):
         try:
             if row.error:
                 raise NlgcError(row.error)

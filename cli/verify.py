@@ -31,7 +31,7 @@ def command(spec: Path, mr: str | None, text: str | None, input_file: Path | Non
     generator = load(spec)
     for check, reason in generator.judge.skipped.items():
         note(f"skipped the {check}: {reason}")
-    rows = read_rows(input_file, generator.bundle.slots) if input_file else [Row(1, mr, None, text, None, {})]
+    rows = read_rows(input_file, generator.bundle) if input_file else [Row(1, mr, None, text, None, {})]
     passed = Counter[bool]()
     for row in with_progress(rows, "texts"):
         try:

@@ -38,7 +38,7 @@ class Resolver(Protocol):
         """The file name and text of `use "name"`."""
         ...
 
-    def examples(self, name: str, origin: str, slots: Iterable[str]) -> Iterable[ExampleRow | Diagnostic]: ...
+    def examples(self, name: str, origin: str, bundle: Bundle) -> Iterable[ExampleRow | Diagnostic]: ...
 
 
 class Compilation(NamedTuple):
@@ -217,7 +217,7 @@ class _Compiler:
 
     def _add_example_file(self, statement: Statement, validator: Validator) -> None:
         try:
-            for row in self.resolver.examples(statement.texts[0], statement.span.file, self.bundle.slots):
+            for row in self.resolver.examples(statement.texts[0], statement.span.file, self.bundle):
                 if isinstance(row, Diagnostic):
                     self.notes.add(row)
                 else:

@@ -25,7 +25,7 @@ class Case:
 
 def read_cases(domain: Domain, path: Path, faults: list[Diagnostic]) -> Iterator[Case]:
     """One case a row. A bad row is added to `faults`."""
-    for count, row in enumerate(read_rows(path, domain.bundle.slots)):
+    for count, row in enumerate(read_rows(path, domain.bundle)):
         if count == MAX_ROWS:
             raise fault("too-large", f"a file to evaluate can have at most {MAX_ROWS:,} rows", Span(str(path)))
         try:
@@ -70,7 +70,8 @@ def chosen(cases: Sequence[Case], limit: int | None, per_act: int | None, seed: 
     else:
         turns = zip_longest(*(group[:per_act] for group in _shuffled_by_act(cases, seed)))
         drawn = [case for case in chain.from_iterable(turns) if case]
-    return sorted(drawn[:limit], key=lambda case: case.line)
+    kept = set(map(id, drawn[:limit]))  # lines give no order, since the rows of a JSON array can share one
+    return [case for case in cases if id(case) in kept]
 
 
 def with_examples(bundle: Bundle, corpus: Sequence[Case], per_act: int | None, seed: int = 0) -> Bundle:

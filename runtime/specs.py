@@ -1,6 +1,6 @@
 """Finds and reads spec files, the rule files that they use and their example files."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -42,22 +42,22 @@ class FileResolver:
         shipped = [f"std/{path.stem}" for path in sorted((shipped_folder() / "std").glob("*.nlg"))]
         raise fault("missing-file", f"there is no rule file `{places[0]}`", hint=suggest(name, shipped))
 
-    def examples(self, name: str, origin: str, slots: Iterable[str]) -> "Iterator[ExampleRow | Diagnostic]":
+    def examples(self, name: str, origin: str, bundle: Bundle) -> "Iterator[ExampleRow | Diagnostic]":
         path = Path(origin).parent / name
         if not self.finds(path):
             raise fault("missing-file", f"there is no example file `{path}`")
-        return example_rows(path, slots)
+        return example_rows(path, bundle)
 
 
 def _is_file(path: Path) -> bool:
     return len(str(path)) < 255 * 16 and all(len(part.encode()) < 256 for part in path.parts) and path.is_file()
 
 
-def example_rows(path: Path, slots: Iterable[str]) -> "Iterator[ExampleRow | Diagnostic]":
+def example_rows(path: Path, bundle: Bundle) -> "Iterator[ExampleRow | Diagnostic]":
     from ..compiler.compile import ExampleRow
     from .datafiles import read_rows
 
-    for row in read_rows(path, set(slots)):
+    for row in read_rows(path, bundle):
         span = Span(str(path), row.line)
         if row.error:
             yield row.error

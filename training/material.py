@@ -52,7 +52,7 @@ def read_requests(generator: Generator, path: Path) -> list[Request]:
     """The distinct requests of a data file, each with its texts. Any bad row stops the run before it has cost time."""
     texts: dict[tuple[MR, str | None], list[str]] = {}
     errors: list[Diagnostic] = []
-    for count, row in enumerate(read_rows(path, generator.bundle.slots), 1):
+    for count, row in enumerate(read_rows(path, generator.bundle), 1):
         if count > MAX_ROWS:
             raise fault("too-large", f"a training file can have at most {MAX_ROWS:,} rows", Span(str(path)))
         try:

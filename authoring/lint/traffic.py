@@ -30,7 +30,7 @@ def try_traffic(bundle: Bundle, spec: Path, file: Path) -> Traffic:
     rows = covered = refused = 0
     first: dict[str, Diagnostic] = {}
     counts = Counter[str]()
-    for row in read_rows(file, bundle.slots):
+    for row in read_rows(file, bundle):
         rows += 1
         try:
             if row.error:

@@ -1,152 +1,170 @@
-"""What the columns of a table, or the keys of an object, mean."""
+"""A table's columns, and the row that the cells under them make."""
 
-import difflib
+import functools
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Sequence
+from difflib import get_close_matches
+from operator import eq
 from typing import Any
 
-from ...dsl.diagnostics import NlgcError, Span, fault
-from .rows import Row, bad_row
-from .tokenized import is_tokenized_pair, natural_sentence
+from ...dsl.diagnostics import Span, fault, printable
+from .cells import CellReader
+from .delimited import open_brackets
+from .headers import MAX_COLUMNS, ROLE_OF, SlotNames, SlotPath, column_key
+from .rows import Row
+from .tokenized import is_rnnlg_pair, natural_sentence
 from .treenlg import TREE, with_reference
+from .words import WORDS
 
-HEADER_WITHIN = 50
-MAX_COLUMNS = 1000
 UNCALCULATED = "#UNCALCULATED!"
 
-_FORMULA_ERRORS = {
-    UNCALCULATED,
-    "#N/A",
-    "#REF!",
-    "#VALUE!",
-    "#DIV/0!",
-    "#NAME?",
-    "#NUM!",
-    "#NULL!",
-    "#SPILL!",
-    "#CALC!",
-}
-_ROLES = {
-    "mr": ("mr", "meaning_representation"),
-    "text": ("text", "ref", "reference", "response", "utterance"),
-    "query": ("query", "user_query"),
-    "act": ("act", "intent", "dialogue_act", "dialog_act"),
-}
-_ROLE_OF = {name: role for role, names in _ROLES.items() for name in names}
-
-
-def column_key(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
-
-
-def role_of(name: str) -> str | None:
-    return _ROLE_OF.get(column_key(name))
-
-
-def header_strength(cells: Sequence[str], slots: Collection[str]) -> int:
-    """2 for a row that is surely the header, 1 for one that could also be a title, else 0."""
-    keys = {column_key(cell) for cell in cells[:MAX_COLUMNS]} - {""}
-    roles = {_ROLE_OF[key] for key in keys & _ROLE_OF.keys()}
-    named = len(keys & {column_key(slot) for slot in slots})
-    if "mr" in roles or len(roles) + named > 1:
-        return 2
-    if "act" in roles or (roles == {"text"} and not slots):
-        return 2 if len(keys) > 1 else int("act" in roles)
-    return named
-
-
-def no_header(line: int) -> NlgcError:
-    hint = "name the columns in the first row: `mr` and, if you have them, `text` and `query`; or `act` and the slots"
-    return fault("data-header", "found no header row with an `mr`, `act` or slot column", Span(line=line), hint)
+_FORMULA_ERROR = re.compile(r"#(?:N/A|NAME\?|(?:UNCALCULATED|REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!)")
 
 
 class Columns:
-    """A header, and the reading of each row under it."""
-
-    def __init__(self, header: Sequence[str], slots: Collection[str], line: int) -> None:
-        self._span = Span(line=line)
+    def __init__(self, header: Sequence[str], names: SlotNames, line: int, separator: str = "") -> None:
+        self._span, self._names, self._separator = Span(line=line), names, separator
         if any(header[MAX_COLUMNS:]):
             raise fault("data-limit", f"this table has more than {MAX_COLUMNS:,} columns", self._span)
         self._header = list(header[:MAX_COLUMNS])
         self._keys = [column_key(name) for name in self._header]
-        self.roles: dict[str, int] = {}
-        self._slots: dict[str, int] = {}
+        self._cells, self._place = CellReader(names.bundle, separator), functools.lru_cache(4096)(names.place)
+        self._has_mr = any(ROLE_OF.get(key) == "mr" for key in self._keys)
+        self._roles: dict[str, int] = {}
+        self._slots: dict[SlotPath, int] = {}
+        self._units: dict[int, str] = {}
         self._extra: dict[str, int] = {}
-        has_mr = any(role_of(name) == "mr" for name in self._header)
-        known = {} if has_mr else {column_key(slot): slot for slot in slots}
-        for index, key in enumerate(self._keys):
-            role = self._role(key, has_mr, known)
-            if role:
-                self._claim(self.roles, role, index)
-            elif key and not has_mr and (key in known or not known):
-                self._claim(self._slots, known.get(key, key), index)
+        for index, name in enumerate(self._header):
+            if role := self._role(self._keys[index]):
+                self._claim(self._roles, role, index)
+            elif name and not self._has_mr and (path := self._slot(index)):
+                self._claim(self._slots, path, index)
             else:
-                name = self._header[index].lower()
-                self._extra[name if name and name not in self._extra else f"column {index + 1}"] = index
-        self._refuse_near_slots(known)
+                self._extra[name.lower() if name and name.lower() not in self._extra else f"column {index + 1}"] = index
+        for index in self._extra.values() if names.slots else ():
+            self._check_unread(self._header[index])
 
-    def _role(self, key: str, has_mr: bool, known: Collection[str]) -> str | None:
-        role = _ROLE_OF.get(key)
-        if role == "act" and has_mr:
-            return None
+    def _role(self, key: str) -> str | None:
+        is_slot = not self._has_mr and (key,) in self._names.slots
+        if key in WORDS["headers"]["currency"] and not self._has_mr and not is_slot:
+            return "currency" if any(slot.form == "money" for slot in self._names.slots.values()) else None
+        role = ROLE_OF.get(key)
         # A role's other names give way to a slot of that name, and to a column with the role's own name.
-        if role not in (key, "mr") and (key in known or role in self._keys):
+        if (role == "act" and self._has_mr) or (role not in (key, "mr") and (is_slot or role in self._keys)):
             return None
         return role
 
-    def _claim(self, taken: dict[str, int], name: str, index: int) -> None:
-        if name in taken:
+    def _slot(self, index: int) -> SlotPath:
+        """Returns the slot that a column holds, if any, and notes the unit in its header."""
+        if not self._names.slots:
+            return (self._keys[index],)
+        header = self._header[index]
+        path, rest = self._names.match(header)
+        if not (unit := re.sub(WORDS["headers"]["before_unit"], "", rest.lstrip("([ "))):
+            return path
+        slot = self._names.slots[path]
+        is_money = slot.form == "money"
+        if self._cells.currency(unit, "") if is_money else self._cells.unit_of(slot.name, unit) is not None:
+            self._units[index] = unit
+        elif rest[0] not in "([":
+            return ()
+        elif is_money or slot.type == "number":
+            hint = "give a currency's code" if is_money else "convert the values, or give the slot this `unit`"
+            message = f"column `{header}` is in `{unit}`, which the spec can't say of `{slot.name}`"
+            raise fault("data-ambiguous", message, self._span, f"{hint}; or take it out of the header")
+        else:
+            _warn(f"column `{header}` is read as `{slot.name}`, without its `{unit}`")
+        return path
+
+    def _claim(self, taken: dict[Any, int], name: str | SlotPath, index: int) -> None:
+        if taken.setdefault(name, index) != index:
             first, second = (f"{at + 1} (`{self._header[at]}`)" for at in (taken[name], index))
-            message = f"columns {first} and {second} could both be `{name}`"
+            message = (
+                f"columns {first} and {second} could both be `{name if isinstance(name, str) else '.'.join(name)}`"
+            )
             raise fault("data-ambiguous", message, self._span, "rename or remove one of them")
-        taken[name] = index
 
-    def _refuse_near_slots(self, known: dict[str, str]) -> None:
-        if not known:
+    def _check_unread(self, name: str) -> None:
+        """Refuses a column that is nearly a slot, and warns of one that has a slot's name in its own."""
+        if self._has_mr:
+            if self._names.match(name)[0]:
+                _warn(f"column `{name}` is not read, since the `mr` column gives the whole MR")
             return
-        absent = [key for key, slot in known.items() if slot not in self._slots]
-        for index in self._extra.values():
-            key, name = self._keys[index][:100], self._header[index]
-            if key == "slots":
-                hint = "give each slot its own column, or write the whole MR in a column named `mr`"
-                raise fault("data-ambiguous", f"column `{name}` holds several slots", self._span, hint)
-            if close := _closest(key, absent, 0.75) or _closest(key, known, 0.85):
-                hint = f"rename it to `{known[close]}` or, if it is not a slot, to something less alike"
-                raise fault("data-ambiguous", f"column `{name}` is nearly the slot `{known[close]}`", self._span, hint)
+        key, slots = column_key(re.split(r"[(\[]", name[:100])[0]), self._names.bundle.slots
+        if key == "slots":
+            hint = "give each slot its own column, or write the whole MR in a column named `mr`"
+            raise fault("data-ambiguous", f"column `{name}` holds several slots", self._span, hint)
+        absent = slots.keys() - {path[-1] for path in self._slots}
+        if close := get_close_matches(key, absent, 1, 0.75) or get_close_matches(key, slots, 1, 0.85):
+            hint = f"rename it to `{close[0]}` or, if it is not a slot, to something less alike"
+            raise fault("data-ambiguous", f"column `{name}` is nearly the slot `{close[0]}`", self._span, hint)
+        if path := self._names.within(name):
+            _warn(f"column `{name}` is not read; if it is the slot `{'.'.join(path)}`, give it that name")
+        elif key in WORDS["headers"]["unit"]:
+            _warn(f"column `{name}` is not read; put a unit in its number's cell, or in brackets in its header")
 
-    def is_filler(self, cells: Sequence[str]) -> bool:
-        """An empty row, or the header again, as where two files were joined."""
-        return not any(cells) or all(
-            column_key(cell) == key for cell, key in zip([*cells, *[""] * len(self._keys)], self._keys, strict=False)
-        )
+    def is_header(self, cells: Sequence[str]) -> bool:
+        """Returns whether a row is the header again, as where two files were joined."""
+        return column_key(cells[0]) == self._keys[0] and all(map(eq, map(column_key, self._padded(cells)), self._keys))
+
+    def _padded(self, cells: Sequence[str]) -> Sequence[str]:
+        return [*cells, *[""] * missing] if (missing := len(self._keys) - len(cells)) > 0 else cells
+
+    def delimited_row(self, line: int, cells: Sequence[str]) -> Row | None:
+        """As `row`, but refuses one in which an unquoted separator has cut a cell in two."""
+        at, width = self._roles.get("mr", len(cells)), len(self._keys)
+        is_cut = at < len(cells) and open_brackets(cells[at]) > 0 >= open_brackets("".join(cells[at:]))
+        if not is_cut and not any(cells[width:]):
+            return None if self.is_header(cells) else self.row(line, cells)
+        mark = "tab" if self._separator == "\t" else f"`{self._separator}`"
+        counts = f"this row has {len(cells)} cells, but the header has {width}"
+        message = f"an unquoted {mark} splits this row's MR" if is_cut else counts
+        raise fault("data-split", message, hint=f"put each cell that contains a {mark} in double quotes")
 
     def row(self, line: int, cells: Sequence[str]) -> Row:
-        cells = [*cells, *[""] * (len(self._keys) - len(cells))]
-        for index in (*self.roles.values(), *self._slots.values()):
-            if cells[index] in _FORMULA_ERRORS:
+        cells = self._padded(cells)
+        for index in (*self._roles.values(), *self._slots.values()) if "#" in "".join(cells) else ():
+            if _FORMULA_ERROR.fullmatch(cells[index]):
                 message = f"column `{self._header[index]}` holds the formula error {cells[index]}"
-                return bad_row(line, "data-row", message, "mend or recalculate it in a spreadsheet, and save again")
-        given = {role: cells[index] for role, index in self.roles.items() if cells[index]}
+                raise fault("data-row", message, hint="mend or recalculate it in a spreadsheet, and save again")
+        given = {role: cells[index] for role, index in self._roles.items() if cells[index]}
         extra = {name: cells[index] for name, index in self._extra.items() if cells[index] or self._keys[index]}
-        mr: str | dict[str, Any] | None = given.get("mr")
-        text = given.get("text")
-        if "mr" not in self.roles:
-            values = {slot: cells[index] for slot, index in self._slots.items() if cells[index]}
-            if "act" in given:
-                mr = {"act": given["act"], "slots": values}
-            elif "act" in self.roles and values:
-                return bad_row(line, "data-row", "this row has no act", "fill in its act, or remove the row")
-            elif values:
-                mr = {"slots": values}
-        if mr is None:
-            return bad_row(line, "data-row", "this row has no MR", "fill in its MR, or remove the row")
+        mr, text = given.get("mr") if self._has_mr else self._mr(cells, given), given.get("text")
+        if not mr:
+            raise fault("data-row", "this row has no MR", hint="fill in its MR, or remove the row")
         row = Row(line, mr, given.get("query"), text, None, extra)
         if isinstance(mr, str) and text and TREE.search(text):
             return with_reference(row, mr, text)
-        if isinstance(mr, str) and text and is_tokenized_pair(mr, text):
+        if isinstance(mr, str) and text and is_rnnlg_pair(mr, text):
             return row._replace(text=natural_sentence(text))
         return row
 
+    def _mr(self, cells: Sequence[str], given: dict[str, str]) -> dict[str, Any] | None:
+        act, values = given.get("act", ""), {}
+        for path, index in self._slots.items():
+            if value := cells[index]:
+                path, unit = self._place(act, path), self._units.get(index, "")
+                if (slot := self._names.slots.get(path)) and (unit or slot.form or slot.type == "number"):
+                    value, unit = self._cells.read(slot, value, unit, given.get("currency", ""))
+                    for name, stated in (self._cells.unit_of(slot.name, unit) or {}).items() if unit else ():
+                        _put(values, self._place(act, (name,)), stated)
+                _put(values, path, str(value))
+        if act:
+            return {"act": act, "slots": values}
+        if values and "act" in self._roles:
+            raise fault("data-row", "this row has no act", hint="fill in its act, or remove the row")
+        return {"slots": values} if values else None
 
-def _closest(key: str, known: Iterable[str], cutoff: float) -> str | None:
-    return next(iter(difflib.get_close_matches(key, known, 1, cutoff)), None)
+
+def _put(values: dict[str, Any], path: SlotPath, value: str) -> None:
+    held = values.setdefault(path[0], {} if path[1:] else value)
+    if path[1:] and isinstance(held, dict):
+        _put(held, path[1:], value)
+    elif held is not value and (path[1:] or str(held).casefold() != value.casefold()):
+        raise fault("data-ambiguous", f"this row gives `{path[0]}` two values", hint="keep one")
+
+
+def _warn(message: str) -> None:
+    from logging import getLogger
+
+    getLogger("nlgc").warning("warning: %s", printable(message))

@@ -1,7 +1,8 @@
-"""What every format is read into, and the lines that the text formats are read from."""
+"""What every format is read into."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -9,6 +10,8 @@ from ...dsl.diagnostics import Diagnostic, NlgcError, Span, fault
 
 MAX_LINE = 1_000_000
 SAVE_AS_UTF8 = 'save the file as UTF-8 (in Excel, "CSV UTF-8" or .xlsx)'
+
+Lines = Iterator[tuple[int, str]]
 
 _UNDECODED = re.compile("[\ud800-\udfff]")
 
@@ -24,22 +27,16 @@ class Row(NamedTuple):
     extra: Mapping[str, Any] = MappingProxyType({})
 
 
-def bad_row(line: int, code: str, message: str, hint: str = "") -> Row:
-    return Row(line, error=Diagnostic(code, message, Span(line=line), hint))
+def bad_row(line: int, error: NlgcError) -> Row:
+    return Row(line, error=replace(error.diagnostics[0], span=Span(line=line)))
 
 
-def refused_row(line: int, error: NlgcError) -> Row:
-    return bad_row(line, error.diagnostics[0].code, error.diagnostics[0].message, error.diagnostics[0].hint)
-
-
-def numbered_lines(pieces: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """Numbers the lines, keeping only the first piece of one that is too long, which `check_text` refuses."""
-    number, at_start = 0, True
-    for piece in pieces:
-        if at_start:
-            number += 1
-            yield number, piece
-        at_start = piece.endswith("\n")
+def row_or_error(read: Callable[..., Row], line: int, *arguments: Any) -> Row:
+    """Returns `read(line, *arguments)`, or a row that holds the error which it raises."""
+    try:
+        return read(line, *arguments)
+    except NlgcError as error:
+        return bad_row(line, error)
 
 
 def check_text(text: str, line: int = 0) -> None:
@@ -47,9 +44,5 @@ def check_text(text: str, line: int = 0) -> None:
         raise fault("data-limit", f"this row is longer than {MAX_LINE:,} characters", Span(line=line))
     if "\0" in text:
         raise fault("data-encoding", "this row holds a NUL character", Span(line=line), f"remove it, or {SAVE_AS_UTF8}")
-    if _UNDECODED.search(text):
+    if not text.isascii() and _UNDECODED.search(text):
         raise fault("data-encoding", "this row is not UTF-8 text", Span(line=line), SAVE_AS_UTF8)
-
-
-def is_blank_or_comment(line: str) -> bool:
-    return not line.strip() or line.lstrip().startswith(("#", "//"))

@@ -2,21 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from .rows import Row, bad_row
+from ...dsl.diagnostics import fault
+from .rows import Row
 from .tokenized import detokenized
+from .words import WORDS, rewritten
 
 MAX_TOKENS = 2000
 
 TREE = re.compile(r"\[__D[GS]_")
 _NUMBER = "<number>"
 _HIDDEN = re.compile(r"(?<!\[)__ARG_\w+__|<number>|(?<!\S)__[a-z]\w*__\d+_")
-_NUMBERS = re.compile(r"-?\d+(?:\.\d+)?s?|teens")
-_CUT_WORD = re.compile(r"(?:^| )[b-zB-HJ-Z] (?:\[__\w+ +)++(?:[a-z]|__ARG)")
-_SPLIT_ORDINAL = re.compile(r"(\d)((?: \])*+) (st|nd|rd|th)\b")
-_UNSUPPORTED_OPENING = re.compile(r"(?:yes|no) ?[,.!]? (?=\[__)", re.IGNORECASE)
+_NUMBERS, _CUT_WORD, _SPLIT_ORDINAL, _OPENING = (
+    re.compile(WORDS["treenlg"][name]) for name in ("number", "cut_word", "split_ordinal", "opening")
+)
 
 
 @dataclass
@@ -42,7 +43,7 @@ def treenlg_row(number: int, cells: list[str]) -> Row:
     parts = [part.strip() for cell in cells for part in cell.split("__sep__", 1)]
     at = next((index for index, part in enumerate(parts) if TREE.match(part)), None)
     if at is None:
-        return bad_row(number, "data-row", "no cell of this row is an MR", "the cells are id, query, MR and reference")
+        raise fault("data-row", "no cell of this row is an MR", hint="the cells are id, query, MR and reference")
     mr, reference, real = [*parts[at:], "", ""][:3]
     if TREE.match(real) and len(parts) > len(cells):
         mr = real
@@ -53,25 +54,23 @@ def treenlg_row(number: int, cells: list[str]) -> Row:
 def with_reference(row: Row, mr: str, reference: str) -> Row:
     """Gives the row the plain text of a structured reference, or marks it `unrestored`."""
     if max(len(reference.split()), len(mr.split())) > MAX_TOKENS:
-        return bad_row(row.line, "data-limit", f"this row's MR or reference has more than {MAX_TOKENS:,} tokens")
-    structured = _restored(_without_opening(reference), mr)
-    if structured is None:
+        raise fault("data-limit", f"this row's MR or reference has more than {MAX_TOKENS:,} tokens")
+    if opening := _OPENING.match(reference):
+        reference = re.sub(r"^((?:\[__\w+ +)++)(\w)", lambda m: m[1] + m[2].upper(), reference[opening.end() :])
+    if (structured := _restored(reference, mr)) is None:
         return row._replace(text=None, extra={**row.extra, "unrestored": True})
-    words = " ".join(token for token in structured.split() if token != "]" and not token.startswith("[__"))
-    return row._replace(text=detokenized(words) or None, extra={**row.extra, "structured": structured})
+    text = detokenized(" ".join(_unbracketed(structured.split())))
+    return row._replace(text=text or None, extra={**row.extra, "structured": structured})
 
 
-def _without_opening(reference: str) -> str:
-    """Drops a Yes or No that lies outside every act, and so says what the MR doesn't."""
-    if not (opening := _UNSUPPORTED_OPENING.match(reference)):
-        return reference
-    return re.sub(r"^((?:\[__\w+ +)++)(\w)", lambda match: match[1] + match[2].upper(), reference[opening.end() :])
+def _unbracketed(tokens: Iterable[str]) -> Iterator[str]:
+    return (token for token in tokens if token != "]" and not token.startswith("[__"))
 
 
 def _restored(reference: str, mr: str) -> str | None:
     tokens = reference.split()
     if _HIDDEN.search(reference):
-        if _CUT_WORD.search(reference):  # Its spans were marked a letter off, so values were hidden in part.
+        if _CUT_WORD.search(reference):
             return None
         meant = _acts(mr.split())
         for said, source in _paired(_acts(tokens), meant):
@@ -115,11 +114,9 @@ def _paired(said: list[_Act], meant: list[_Act]) -> list[tuple[_Act, _Act | None
         if one.label == other.label
     )
     chosen: dict[int, int] = {}
-    taken: set[int] = set()
     for *_, here, there in options:
-        if here not in chosen and there not in taken:
+        if here not in chosen and there not in chosen.values():
             chosen[here] = there
-            taken.add(there)
     return [(act, meant[chosen[here]] if here in chosen else None) for here, act in enumerate(said)]
 
 
@@ -156,21 +153,10 @@ def _fill(tokens: list[str], span: _Span, value: str) -> None:
     name = span.label.rpartition("/")[2]
     for position in span.positions:
         if tokens[position] == name and "_" not in value:
-            before, after = _first_word(reversed(tokens[:position])), _first_word(tokens[position + 1 :])
-            tokens[position] = _spoken(name, value, before, after)
+            before = next(_unbracketed(reversed(tokens[:position])), "")
+            after = next(_unbracketed(tokens[position + 1 :]), "")
+            # The reference may say a word of the value outside its span, too.
+            inside = value.removeprefix(f"{before} ").removesuffix(f" {after.rstrip('.,')}")
+            tokens[position] = rewritten(WORDS["treenlg"]["spans"], f"{name}|{value}|{after}") or inside
         elif tokens[position] == _NUMBER and fits:
             tokens[position] = numbers.pop(0)
-
-
-def _first_word(tokens: Iterable[str]) -> str:
-    return next((token for token in tokens if token != "]" and not token.startswith("[__")), "")
-
-
-def _spoken(name: str, value: str, before: str, after: str) -> str:
-    """A placeholder hides its whole span, so the words that went with a bare number are put back too."""
-    if value.isdecimal() and name.endswith("_CHANCE__") and not after.startswith(("%", "percent")):
-        return f"{value} percent" if after.startswith("chance") else f"{value} percent chance"
-    if value.isdecimal() and name.endswith("_DAY__") and after not in ("st", "nd", "rd", "th"):
-        return value + ("th" if value[-2:-1] == "1" else {"1": "st", "2": "nd", "3": "rd"}.get(value[-1], "th"))
-    # The reference may say a word of the value outside its span: "between [between 3 and 8]".
-    return value.removeprefix(f"{before} ").removesuffix(f" {after.rstrip('.,')}")

@@ -127,13 +127,13 @@ def test_json_lines(read):
     lines = [
         '{"MR": "a()", "query": "Q?", "text": "T.", "ID": 7}',
         '{"act": "pay", "slots": {"sum": 12.50}, "text": "Paid.", "id": 8}',
-        '{"act": "pay", "sum": 3}',
+        '{"act": "pay", "sum": 3, "fee": 1.5e3}',
         '[{"act": "a"}, {"act": "b"}]',
     ]
     assert read("\n".join(lines), "rows.jsonl") == [
         Row(1, "a()", "Q?", "T.", extra={"id": 7}),
         Row(2, {"act": "pay", "slots": {"sum": "12.50"}}, text="Paid.", extra={"id": 8}),
-        Row(3, {"act": "pay", "sum": 3}),
+        Row(3, {"act": "pay", "sum": 3, "fee": "1500"}),
         Row(4, [{"act": "a"}, {"act": "b"}]),
     ]
 
@@ -161,6 +161,11 @@ def test_a_json_document_gives_each_row_its_line(read):
     assert outcome(read(content, "rows.json")) == [(2, "a(x[1], y])"), (3, "data-json"), (5, "b()")]
     assert outcome(read('[\n"a()",\n', "rows.json")) == [(2, "a()"), (2, "data-json")]
     assert outcome(read('{\n"mr": "a()"\n}\n{\n"mr": "b()"\n}', "rows.txt")) == [(1, "a()"), (4, "b()")]
+
+
+@pytest.mark.parametrize(("bad", "code"), [('{"act": oops}', "data-json"), ('{"a": 1, "a": 2}', "data-ambiguous")])
+def test_a_bad_item_of_an_array_on_one_line_spoils_no_other(read, bad, code):
+    assert outcome(read(f'[{bad}, {{"act": "b"}}]', "rows.json")) == [(1, code), (1, {"act": "b"})]
 
 
 def test_one_mr_a_line(read):

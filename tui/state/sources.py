@@ -77,7 +77,7 @@ def open_source(path: Path | None, domain: Domain, samples: int, seed: int) -> S
 
 
 def _rows(path: Path, domain: Domain) -> Iterator[Sighting]:
-    for row in read_rows(path, domain.bundle.slots):
+    for row in read_rows(path, domain.bundle):
         yield Sighting(row.mr or "", row.query, f"line {row.line}", row.error.summary() if row.error else "")
 
 
