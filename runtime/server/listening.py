@@ -10,7 +10,7 @@ import uvicorn
 from fastapi import FastAPI
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from ...dsl.diagnostics import fault
+from ...dsl.diagnostics import NlgcError, fault
 from ..service import Service
 from ..service.events import log
 from .gate import is_loopback
@@ -54,8 +54,12 @@ def bind(host: str, port: int, token: str) -> socket.socket:
         listener.bind((host, port))
     except OSError as error:
         listener.close()
-        raise fault("cannot-listen", f"can't listen on {host}, port {port}: {error.strerror}") from None
+        raise _cannot_listen(host, port, error) from None
     return listener
+
+
+def _cannot_listen(host: str, port: int, error: OSError) -> NlgcError:
+    return fault("cannot-listen", f"can't listen on {host}, port {port}: {error.strerror}")
 
 
 def serve(app: FastAPI, service: Service, listener: socket.socket) -> None:
@@ -75,7 +79,11 @@ def serve(app: FastAPI, service: Service, listener: socket.socket) -> None:
     async def run() -> None:
         async with service:
             _favour_the_loop()
-            listener.listen(config.backlog)
+            try:
+                listener.listen(config.backlog)
+            except OSError as error:  # two servers can bind one port while neither listens
+                host, port = listener.getsockname()[:2]
+                raise _cannot_listen(host, port, error) from None
             _announce(service, listener)
             await uvicorn.Server(config).serve([listener])
 

@@ -89,6 +89,17 @@ def test_endless_headers_are_cut_off_and_a_large_body_is_not(serving, spec):
         assert [client.post("/generate", content=padded, headers=JSON).status_code for _ in range(2)] == [200, 200]
 
 
+def test_a_port_that_is_taken_while_the_model_loads_is_an_error(serving, spec, model, free_port):
+    with socket.socket() as rival:
+        rival.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        rival.bind(("127.0.0.1", free_port))
+        model.behave = lambda *_: rival.listen()
+        with serving(spec, "--base-url", model.url, "--port", free_port) as client:
+            assert client.process.wait() == 1
+    assert "cannot-listen" in client.log.read_text()
+    assert "Traceback" not in client.log.read_text()
+
+
 def test_a_missing_extra_stops_the_start(serving, spec):
     with serving(spec) as client:
         assert client.process.wait() == 1
