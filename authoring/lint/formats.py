@@ -10,6 +10,7 @@ from ...dsl.diagnostics import Diagnostic
 
 _IN_MESSAGE = {ord("%"): "%25", ord("\r"): "%0D", ord("\n"): "%0A"}
 _IN_PROPERTY = _IN_MESSAGE | {ord(":"): "%3A", ord(","): "%2C"}
+_IN_SARIF = {ord("{"): "{{", ord("}"): "}}"}  # single braces mark a placeholder (SARIF 3.11.5)
 
 
 def github_annotation(diagnostic: Diagnostic) -> str:
@@ -47,7 +48,7 @@ def _result(diagnostic: Diagnostic) -> dict[str, Any]:
     return {
         "ruleId": diagnostic.code,
         "level": diagnostic.severity,
-        "message": {"text": diagnostic.summary()},
+        "message": {"text": diagnostic.summary().translate(_IN_SARIF)},
         "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
     }
 

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 import yaml
 from nlgc.authoring.lint import check_spec
+from nlgc.authoring.lint.formats import sarif_log
+from nlgc.dsl.diagnostics import Diagnostic, Span
 from nlgc.runtime import load
 
 ROOT = Path(__file__).parents[2]
@@ -55,6 +57,11 @@ def test_sarif(folder, run):
         "artifactLocation": {"uri": "my%20shop.nlg"},
         "region": {"startLine": 5, "startColumn": 6, "endColumn": 11},
     }
+
+
+def test_sarif_doubles_the_braces_of_a_message():
+    log = sarif_log([Diagnostic("syntax", "expected `}` after {0}", Span("shop.nlg", 1))])
+    assert log["runs"][0]["results"][0]["message"]["text"] == "expected `}}` after {{0}}"
 
 
 @pytest.mark.parametrize(
