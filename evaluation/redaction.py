@@ -3,8 +3,10 @@
 import re
 from dataclasses import replace
 
+from ..compiler.bundle import Slot
 from ..compiler.checks import Problem
 from ..compiler.domain import Domain
+from ..compiler.secrets import find_leaks
 from ..compiler.shapes import map_values
 from ..dsl.mr import MR, Node, write_mr
 from ..runtime.answers import Candidate
@@ -20,15 +22,22 @@ def has_sensitive(domain: Domain, mr: MR) -> bool:
     return any(node.name in sensitive or has_sensitive(domain, node.children) for node in mr) if sensitive else False
 
 
+def _sample(slot: Slot) -> str:
+    return next(iter([*slot.samples, *slot.values]), "0")
+
+
 class Redactor:
     def __init__(self, domain: Domain, mr: MR) -> None:
         self.domain = domain
         self.real = domain.shapes.of(mr, ordered=False, only_sensitive=True)
         self.safe = domain.shapes.with_stand_ins(self.real)
         self._swaps = {bound.value: self.safe.bindings[name].value for name, bound in self.real.bindings.items()}
+        self._secrets = [value for _, value in Policies(domain.bundle).secrets(mr) if isinstance(value, str)]
         self.mr = tuple(self._without_secrets(node, hidden=False) for node in mr)
-        self._public = set(_PIECE.findall(f"{write_mr(self.mr)} {domain.template(self.mr)}".casefold()))
-        self._secret = set(_PIECE.findall(f"{write_mr(mr)} {domain.template(mr)}".casefold())) - self._public
+        self._public = [write_mr(self.mr), domain.template(self.mr)]
+        self._public_pieces = set(_PIECE.findall(" ".join(self._public).casefold()))
+        # The template may word a value in a form of its own, such as a month by its name.
+        self._secrets += set(_PIECE.findall(domain.template(mr).casefold())) - self._public_pieces
 
     def _without_secrets(self, node: Node, hidden: bool, parent: str = "") -> Node:
         slots = self.domain.bundle.slots
@@ -37,21 +46,36 @@ class Redactor:
         if node.children:
             name = slot.name if slot else ""
             return node._replace(children=tuple(self._without_secrets(child, hidden, name) for child in node.children))
-        if hidden and isinstance(node.value, bool):
+        if not hidden:
+            return map_values((node,), lambda value: self._public_value(slot, value))[0] if slot else node
+        if isinstance(node.value, bool):
             return node._replace(value=True)
         # A silent slot has no placeholder, and so no stand-in.
-        blank = next(iter([*slot.samples, *slot.values]), "0") if slot else "0"
-        return map_values((node,), lambda value: self._swaps.get(value, blank))[0] if hidden else node
+        blank = _sample(slot) if slot else "0"
+        return map_values((node,), lambda value: self._swaps.get(value, blank))[0]
+
+    def _public_value(self, slot: Slot, value: str) -> str:
+        """A slot that is not sensitive, such as a memo or a reference, can repeat the value of one that is."""
+        harmless = [*map(str, self._swaps.values()), *self.domain.checker.tokenizer.function]
+        if slot.form == "identifier":  # which can't hold a `#`
+            return _sample(slot) if find_leaks(value, self._secrets, harmless) else value
+        return self._masked(value, harmless) if slot.type == "text" and not slot.form else value
 
     def text(self, text: str) -> str:
-        """A word of a sensitive value goes too, and so does any number that may be such a value in another form."""
-        text = with_values_of(self.domain, self.real, self.safe, text)
-        return _PIECE.sub(lambda piece: "#" if self._is_secret(piece[0].casefold()) else piece[0], text)
+        """Returns the text with stand-ins. Any number that may be a sensitive value in another form is masked too."""
+        text = self._masked(text, self._public)
+        return _PIECE.sub(lambda piece: "#" if self._is_unexplained_figure(piece[0].casefold()) else piece[0], text)
 
-    def _is_secret(self, piece: str) -> bool:
+    def _masked(self, text: str, public: list[str]) -> str:
+        text = with_values_of(self.domain, self.real, self.safe, text)
+        for start, end in reversed(find_leaks(text, self._secrets, public)):
+            text = f"{text[:start]}#{text[end:]}"
+        return text
+
+    def _is_unexplained_figure(self, piece: str) -> bool:
         checker = self.domain.checker
         is_figure = piece[0].isdigit() or checker.tokenizer.key(piece) in checker.lexicon.derived
-        return piece in self._secret or (is_figure and piece not in self._public)
+        return is_figure and piece not in self._public_pieces
 
     def candidate(self, candidate: Candidate) -> Candidate:
         """Problems quote the text and point into it, so they are found again."""

@@ -18,13 +18,16 @@ slot item: text { delex  frame thing  sample "kettle", "lamp"  say "the {{ value
 slot price: number { delex  sample 12, 30  cue "costs", "price"  unit "euro" }
 slot payer: text { sensitive  sample "Kim Doe"  cue "by" }
 slot card: text { sensitive  sample "1111"  cue "card" }
+slot memo: text { cue "for" }
+slot ref: identifier { sample "R1" }
+slot day: date
 
 slot adult: bool { sensitive }
 
 act age { slots adult }
 act inform { slots item, price  say "{{ item }} costs {{ price.value }} euros." }
 act confirm { slots item  mood question  cue "mean", "want"  say "Do you mean {{ item }}?" }
-act paid { slots payer, card  say "Paid by {{ payer.value }} with card {{ card.value }}." }
+act paid { slots payer, card, memo?, ref?, day?  say "Paid by {{ payer.value }} with card {{ card.value }}." }
 
 example inform(item=mug, price=4) -> "The mug costs 4 euros."
 example inform(item=rug, price=80) -> "The price of the rug is 80 euros."

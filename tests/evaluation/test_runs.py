@@ -62,6 +62,22 @@ def test_no_sensitive_value_is_written(record, save, domain):
     assert redacted(domain, saved).text == saved.text
 
 
+@pytest.mark.parametrize("spelling", ["adaquill", "AdaQuill@example.org", "aquill7", "Q-u-i-l-l", "Áda Quíll", "adaq"])
+def test_no_spelling_of_a_sensitive_value_is_in_any_field(record, save, spelling):
+    mr, text = PAID.replace(")", f', memo="gift of {spelling}")'), f"Paid by {spelling}."
+    path = save(*(record(each, text, query=text, references=[text]) for each in (PAID, mr)))
+    assert spelling not in path.read_text()
+    assert all(saved.references[0].startswith("Paid by #") for saved in Run(path))
+    assert "gift of #" in Run(path)[1].mr
+
+
+def test_a_redacted_mr_can_still_be_read(record, domain):
+    mr = 'paid(payer="Ada Quill", card="2026", ref=QUILL7, day=2026-03-04)'
+    saved = redacted(domain, record(mr, "Paid."))
+    assert "ref=R1, day=2026-03-04" in saved.mr
+    assert domain.template(domain.read(saved.mr))
+
+
 def test_a_sensitive_yes_or_no_and_a_figure_in_words_are_not_written(record, domain):
     yes, no = (redacted(domain, record(f"age(adult={value})", f"It is {value}.")) for value in ("yes", "no"))
     assert (yes.mr, yes.text, yes.candidates) == (no.mr, no.text, [])
