@@ -25,7 +25,7 @@ class _Lexeme(NamedTuple):
 
 
 @dataclass(slots=True)
-class _Word:
+class _Cell:
     text: str
     gap: int  # the spaces before it
     least: int  # how many of those stay if it lines up with nothing
@@ -33,7 +33,7 @@ class _Word:
     kind: str = ""
 
 
-_Line = list[_Word]
+_Line = list[_Cell]
 
 
 def format_spec(source: str, file: str = "") -> str:
@@ -77,7 +77,7 @@ class _Layout:
         self.depth = 0
         self.indents = (0, 0)  # of the current line: as it was written, and as it is now
         self.heads: dict[int, tuple[int, int]] = {}  # the same, for the first line of each statement
-        self.comments: list[_Word] = []  # on lines of their own: they are indented as what they lead
+        self.comments: list[_Cell] = []  # on lines of their own: they are indented as what they lead
 
     def lines(self, lexemes: Iterator[_Lexeme]) -> list[_Line]:
         lines: list[_Line] = []
@@ -90,7 +90,7 @@ class _Layout:
             if before and "\n" not in space:
                 least = _least_gap(before, lexeme)
                 kind = f"{lines[-1][0].gap} {len(lines[-1])}" if lexeme.kind in _ARGUMENTS else lexeme.kind
-                lines[-1].append(_Word(lexeme.text, least and max(least, len(space)), least, kind))
+                lines[-1].append(_Cell(lexeme.text, least and max(least, len(space)), least, kind))
             else:
                 if before and space.count("\n") > 1 and before.kind != "LBRACE" and lexeme.kind != "RBRACE":
                     lines.append([])
@@ -100,9 +100,9 @@ class _Layout:
             before, last_token = lexeme, last_token if lexeme.kind == "COMMENT" else lexeme.kind
         return lines
 
-    def _first_word(self, lexeme: _Lexeme, written: int, last_token: str) -> _Word:
+    def _first_word(self, lexeme: _Lexeme, written: int, last_token: str) -> _Cell:
         if lexeme.kind == "COMMENT":
-            word = _Word(lexeme.text, 0, 0)
+            word = _Cell(lexeme.text, 0, 0)
             if last_token != "EXAMPLE_MR":  # indented, it would be read as more of the MR
                 self.comments.append(word)
             return word
@@ -113,7 +113,7 @@ class _Layout:
         for comment in self.comments:
             comment.gap = comment.least = indent + _INDENT * (lexeme.kind == "RBRACE")
         self.comments, self.indents = [], (written, indent)
-        return _Word(lexeme.text, indent, indent)
+        return _Cell(lexeme.text, indent, indent)
 
 
 def _least_gap(before: _Lexeme, lexeme: _Lexeme) -> int:

@@ -89,11 +89,7 @@ def _symbol_at(symbols: list[Symbol], line: int, column: int) -> Symbol | None:
     return next((s for s in on_line if s.span.column <= column <= s.span.column + s.span.length), None)
 
 
-def _changed(ls: SpecServer, params: types.DidChangeTextDocumentParams) -> None:
-    ls.schedule_check(params.text_document.uri)
-
-
-def _opened(ls: SpecServer, params: types.DidOpenTextDocumentParams) -> None:
+def _changed(ls: SpecServer, params: types.DidOpenTextDocumentParams | types.DidChangeTextDocumentParams) -> None:
     ls.schedule_check(params.text_document.uri)
 
 
@@ -167,7 +163,7 @@ def _format(ls: SpecServer, params: types.DocumentFormattingParams) -> list[type
 def new_server() -> SpecServer:
     server = SpecServer()
     triggers = types.CompletionOptions(trigger_characters=["(", "=", "[", '"'])
-    server.feature(types.TEXT_DOCUMENT_DID_OPEN)(_opened)
+    server.feature(types.TEXT_DOCUMENT_DID_OPEN)(_changed)
     server.feature(types.TEXT_DOCUMENT_DID_CHANGE)(_changed)
     server.feature(types.TEXT_DOCUMENT_DID_SAVE)(_saved)
     server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(_closed)

@@ -99,8 +99,8 @@ class Context:
             states.index_copy_(1, target, states.index_select(1, source))
 
 
-class Shelf:
-    """Idle contexts, least recently used first. A run takes one off while it writes to it, so runs never collide."""
+class ContextPool:
+    """Idle contexts, least recently used first. A run takes one out while it writes to it, so runs never collide."""
 
     def __init__(self, network: Network) -> None:
         self._network = network

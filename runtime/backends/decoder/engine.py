@@ -10,7 +10,7 @@ import torch
 from ..protocol import Completion, Request
 from ..sampling import draw, row_draws
 from ..tokens import Codec, Sample, shared_length
-from .contexts import Context, Path, Shelf
+from .contexts import Context, ContextPool, Path
 from .network import Network
 
 Finished = list[tuple[Request, Completion]]
@@ -60,7 +60,7 @@ class Engine:
     def __init__(self, network: Network, codec: Codec) -> None:
         self.network, self.codec = network, codec
         self.limits = Limits.fitting(network)
-        self.shelf = Shelf(network)
+        self.pool = ContextPool(network)
 
     def sample(self, pull: Callable[[], Request | None]) -> Iterator[tuple[Request, Completion]]:
         batch = Batch(self)
@@ -75,7 +75,7 @@ class Batch:
     """The state of one call of `sample`. A branch is waiting, then admitted, then running in a context."""
 
     def __init__(self, engine: Engine) -> None:
-        self._network, self._codec, self._shelf = engine.network, engine.codec, engine.shelf
+        self._network, self._codec, self._pool = engine.network, engine.codec, engine.pool
         self._limits = replace(engine.limits)
         self._waiting: deque[Branch] = deque()
         self._admitted: list[Branch] = []
@@ -103,12 +103,12 @@ class Batch:
 
     def step(self) -> Finished:
         try:
-            self._seat()
+            self._assign_contexts()
             tokens = iter(self._run())
         except torch.OutOfMemoryError:
             if self._limits.rows == 1:
                 raise
-            self._retreat()
+            self._halve_batch()
             return []
         finished = []
         for group in self._running.values():
@@ -119,8 +119,8 @@ class Batch:
 
     def close(self) -> None:
         while self._running:
-            self._shelf.put(self._running.popitem()[0])
-        self._shelf.shrink(self._limits.slots)
+            self._pool.put(self._running.popitem()[0])
+        self._pool.shrink(self._limits.slots)
 
     def _branches(self) -> list[Branch]:
         return [branch for group in (*self._running.values(), self._admitted) for branch in group]
@@ -142,18 +142,18 @@ class Batch:
             and held + growth < self._limits.slots
         )
 
-    def _seat(self) -> None:
-        """Gives each admitted branch a context, and shelves the contexts that have none."""
+    def _assign_contexts(self) -> None:
+        """Gives each admitted branch a context, and returns those without a branch to the pool."""
         while self._admitted:
             branch = self._admitted[0]
             same = [context for context in self._running if context.prefix == branch.prefix]
             roomy = (context for context in same if _tree_slots(self._running[context]) < self._limits.tree_slots)
-            context = next(roomy, None) or self._shelf.take(branch.prefix, busy=next(iter(same), None))
+            context = next(roomy, None) or self._pool.take(branch.prefix, busy=next(iter(same), None))
             self._running.setdefault(context, []).append(self._admitted.pop(0))
         for context in [context for context, group in self._running.items() if not group]:
             del self._running[context]
-            self._shelf.put(context)
-        self._shelf.shrink(self._limits.slots - sum(context.capacity for context in self._running))
+            self._pool.put(context)
+        self._pool.shrink(self._limits.slots - sum(context.capacity for context in self._running))
 
     def _run(self) -> list[tuple[int, float]]:
         """One pass of the network. Gives a token for each row of each branch that has nothing left pending."""
@@ -180,14 +180,14 @@ class Batch:
                 group.append(child)
         return finished
 
-    def _retreat(self) -> None:
+    def _halve_batch(self) -> None:
         """Frees every buffer and halves the batch. Branches keep their tokens, and are encoded again in turn."""
         branches = self._branches()
         self._limits.rows = max(1, min(self._limits.rows, sum(len(branch.rows) for branch in branches)) // 2)
         self._limits.slots //= 2
         self._waiting.extendleft(reversed(branches))
         self._admitted, self._running = [], {}
-        self._shelf.shrink(0)
+        self._pool.shrink(0)
 
 
 def _tree_slots(group: list[Branch]) -> int:
