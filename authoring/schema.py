@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from ..compiler.bundle import Act, Bundle, Slot
-from ..compiler.validation import MAX_VALUE_CHARACTERS
-from ..dsl.mr import MAX_MR_NODES
+from ..compiler.spec.bundle import Act, Bundle, Slot
+from ..dsl.mr import MAX_MR_NODES, MAX_VALUE_CHARACTERS
 
 Schema = dict[str, Any]
 

@@ -13,17 +13,22 @@ import torch
 from decoding_peers import Job, Plain, Settings
 from nlgc.dsl.mr import write_mr
 from nlgc.runtime import Generator, load
-from nlgc.runtime.backends.protocol import Request
+from nlgc.runtime.backends.protocol import Wave
 from nlgc.runtime.backends.tokens import Codec
 from nlgc.runtime.datafiles import read_rows
 from nlgc.runtime.devices import pick_device, pick_dtype
+from nlgc.runtime.generator import runtime_of
 from nlgc.runtime.pretrained import load_model, load_tokenizer
 from nlgc.runtime.specs import shipped_domains
 
 
 def ours(generator: Generator, mrs: list[str]) -> float:
     """The model is loaded first. Encoding each act's prefix is counted."""
-    _ = generator.backend, generator.judge.act_classifier, generator.judge.acceptability_classifier
+    _ = (
+        runtime_of(generator).backend,
+        runtime_of(generator).judge.learned.act_classifier,
+        runtime_of(generator).judge.learned.acceptability_classifier,
+    )
     start = perf_counter()
     sources = Counter(answer.source for answer in generator.generate_many(mrs, via="llm"))
     seconds = (perf_counter() - start) / len(mrs)
@@ -34,12 +39,12 @@ def ours(generator: Generator, mrs: list[str]) -> float:
 @torch.no_grad()
 def recipe(generator: Generator, mrs: list[str]) -> float:
     """Its ranking is not timed, which favours it."""
-    name, device = generator.bundle.generate.model, pick_device()
+    name, device = runtime_of(generator).bundle.generate.model, pick_device()
     model, tokenizer = load_model(name, "AutoModelForCausalLM", device, pick_dtype(device)), load_tokenizer(name)
     codec, prompts = Codec(tokenizer, model), [generator.prompt(mr) for mr in mrs]
     stops = [id_ for id_ in range(len(tokenizer)) if any(stop in codec.decode([id_]) for stop in prompts[0].stop)]
-    peer = Plain(model, Settings(10, 80, generator.bundle.generate.temperature, sorted(codec.ends) + stops))
-    jobs = [Job((), codec.encode(Request(prompt, 1, 0, 80))) for prompt in prompts]
+    peer = Plain(model, Settings(10, 80, runtime_of(generator).bundle.generate.temperature, sorted(codec.ends) + stops))
+    jobs = [Job((), codec.encode(Wave(prompt, 1, 0, 80))) for prompt in prompts]
     peer.warm(jobs)
     start = perf_counter()
     peer.run(jobs)
@@ -56,8 +61,8 @@ def main() -> None:
     parser.add_argument("--peer-mrs", type=int, default=6)
     options = parser.parse_args()
     generator = load(options.spec, cache=False)
-    rows = read_rows(options.input, generator.bundle)
-    mrs = list(dict.fromkeys(write_mr(generator.domain.read(row.mr or "")) for row in rows))
+    rows = read_rows(options.input, runtime_of(generator).bundle)
+    mrs = list(dict.fromkeys(write_mr(runtime_of(generator).domain.read(row.mr or "")) for row in rows))
     mrs = Random(0).sample(mrs, min(options.mrs, len(mrs)))
     seconds = ours(generator, mrs)
     print(f"ratio: {recipe(generator, mrs[: options.peer_mrs]) / seconds:.0f}x")

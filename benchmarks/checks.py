@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import mean, quantiles
 from time import perf_counter
 
-from nlgc.compiler.checks import SLOT_ERRORS
+from nlgc.compiler.verdicts import SLOT_ERRORS
 from nlgc.runtime import Generator, load
 from nlgc.runtime.datafiles import read_rows
 from nlgc.runtime.specs import shipped_domains

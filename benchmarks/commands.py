@@ -15,9 +15,9 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from nlgc.compiler.sampler import Sampler
 from nlgc.dsl.mr import write_mr
 from nlgc.runtime import Generator, load
+from nlgc.runtime.generator import runtime_of
 from nlgc.runtime.specs import shipped_domains
 
 # A child of this process would be charged with the memory that it had before it became the command.
@@ -38,9 +38,9 @@ def cold(*arguments: object) -> tuple[float, float]:
 
 
 def pairs_of(generator: Generator, count: int) -> list[dict[str, str]]:
-    sampler, pairs = Sampler(generator.domain), []
+    sampler, pairs = runtime_of(generator).domain.sampler(), []
     while len(pairs) < count:
-        text = generator.domain.template(mr := sampler.plausible())
+        text = runtime_of(generator).domain.template(mr := sampler.plausible())
         pairs += [{"mr": write_mr(mr), "text": text}] * generator.verify(mr, text).ok
     return pairs
 

@@ -19,7 +19,7 @@ import torch
 from decoding_peers import Continuous, Job, Plain, ReusedPrefix, Settings
 from nlgc.compiler.prompts import Prompt
 from nlgc.runtime.backends.local import PRECISIONS, LocalBackend
-from nlgc.runtime.backends.protocol import Request
+from nlgc.runtime.backends.protocol import Wave
 from nlgc.runtime.backends.tokens import Codec, shared_length
 from nlgc.runtime.devices import pick_device, pick_dtype
 from nlgc.runtime.pretrained import load_model, load_tokenizer
@@ -54,13 +54,13 @@ class Ours:
         self.backend, self.settings = backend, settings
 
     def warm(self, prompts: Sequence[Prompt]) -> None:
-        self._sample(Request(prompt, 1, 0, 1) for prompt in prompts)
+        self._sample(Wave(prompt, 1, 0, 1) for prompt in prompts)
 
     def run(self, prompts: Sequence[Prompt]) -> int:
         count, max_tokens, temperature, _ = self.settings
-        return self._sample(Request(prompt, count, n, max_tokens, temperature) for n, prompt in enumerate(prompts))
+        return self._sample(Wave(prompt, count, n, max_tokens, temperature) for n, prompt in enumerate(prompts))
 
-    def _sample(self, requests: Iterator[Request]) -> int:
+    def _sample(self, requests: Iterator[Wave]) -> int:
         return sum(completion.tokens for _, completion in self.backend.sample(lambda: next(requests, None)))
 
 
@@ -134,7 +134,7 @@ def report_limit(side: Ours, prompts: Sequence[Prompt], width: int) -> None:
 def compare(model: Any, tokenizer: Any, prompts: Sequence[Prompt], options: argparse.Namespace) -> None:
     codec, jobs = Codec(tokenizer, model), []
     for prompt in prompts:
-        ids = codec.encode(Request(prompt, 1, 0, options.max_tokens))
+        ids = codec.encode(Wave(prompt, 1, 0, options.max_tokens))
         shared = shared_length(codec.prefix(prompt), ids[:-2])
         jobs.append(Job(tuple(ids[:shared]), ids[shared:]))
     stops = [id_ for id_ in range(len(tokenizer)) if any(stop in codec.decode([id_]) for stop in prompts[0].stop)]

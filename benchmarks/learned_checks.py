@@ -7,14 +7,14 @@ import argparse
 from pathlib import Path
 from statistics import fmean
 
-from nlgc.compiler.bundle import Bundle
 from nlgc.compiler.domain import Domain
+from nlgc.compiler.spec.bundle import Bundle
 from nlgc.dsl.mr import MR
 from nlgc.evaluation.cases import read_corpus, with_examples
 from nlgc.runtime.judge import Judge
-from nlgc.runtime.scorers.acts import class_of
-from nlgc.runtime.scorers.faults import FaultMaker
-from nlgc.runtime.scorers.wording import forms_of
+from nlgc.runtime.learned.acts import class_of
+from nlgc.runtime.learned.faults import FaultMaker
+from nlgc.runtime.learned.wording import forms_of
 from nlgc.runtime.settings import configured
 from nlgc.runtime.specs import load_bundle
 from sklearn.metrics import f1_score
@@ -23,7 +23,7 @@ Texts = list[tuple[MR, str]]
 
 
 def act_f1(bundle: Bundle, lessons: list[tuple[list[str], str]]) -> float:
-    classifier = Judge(Domain(bundle)).act_classifier
+    classifier = Judge(Domain(bundle)).learned.act_classifier
     assert classifier, "the examples show fewer than two classes of act"
     found = [
         max(scores, key=scores.__getitem__) for scores in (classifier.probabilities(forms) for forms, _ in lessons)

@@ -18,7 +18,7 @@ from typing import Any
 
 from jinja2 import Template
 from nlgc.runtime import load
-from nlgc.runtime.phrasebook import Entry
+from nlgc.runtime.phrasebook.entries import Entry
 from nlgc.runtime.specs import shipped_domains
 
 SENTENCE = "On {{ weekday }} in {{ city }}, expect a high of {{ high }} and a low of {{ low }}."
@@ -40,7 +40,7 @@ def prepared(folder: Path, entries: int) -> Path:
     spec = Path(shutil.copy(shipped_domains()["weather"], folder))
     book = load(spec).phrasebook
     book.approve(mr_of(request(0)), Template(SENTENCE).render(request(0)))
-    (entry,) = book.all_entries()
+    (entry,) = book.entries()
     others = (entry.key.replace("temp_high=", f"condition=kind {number}, temp_high=") for number in range(entries - 1))
     book.add_checked(Entry(key, entry.pattern) for key in others)
     return spec

@@ -11,13 +11,14 @@ from pathlib import Path
 
 from nlgc.runtime import Generator, load
 from nlgc.runtime.datafiles import read_rows
+from nlgc.runtime.generator import runtime_of
 from nlgc.training.demand import Demand, by_need, coverage_of, sampled_demand
 
 
 def demand_of(generator: Generator, file: Path) -> Demand:
     demand = Demand(generator)
-    for row in read_rows(file, generator.bundle):
-        demand.add(generator.domain.read(row.mr or ""))
+    for row in read_rows(file, runtime_of(generator).bundle):
+        demand.add(runtime_of(generator).domain.read(row.mr or ""))
     return demand
 
 
@@ -42,7 +43,7 @@ def main() -> None:
         whole = valid.wholes.total() - sum(missing.values())
         print(f"by keys, {size:,} shapes: {shares(whole, composed, valid.requests)}")
     requests, whole, composed, _ = coverage_of(valid)
-    print(f"measured, {len(generator.phrasebook.all_entries()):,} entries: {shares(whole, composed, requests)}")
+    print(f"measured, {len(generator.phrasebook.entries()):,} entries: {shares(whole, composed, requests)}")
 
 
 if __name__ == "__main__":

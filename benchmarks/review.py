@@ -18,12 +18,12 @@ import time
 from pathlib import Path
 from statistics import median
 
-from nlgc.compiler.sampler import Sampler
 from nlgc.dsl.mr import write_mr
 from nlgc.evaluation.records import Record
 from nlgc.evaluation.runs import RunWriter
 from nlgc.runtime import load
 from nlgc.runtime.answers import Candidate
+from nlgc.runtime.generator import runtime_of
 from nlgc.runtime.specs import shipped_domains
 
 DOWN = b"\x1b[B"
@@ -80,8 +80,8 @@ class Terminal:
 
 def write_run(spec: Path, path: Path, size: int) -> None:
     """Arbitrary MRs, so that most have a shape of their own; ten candidates each, cut from the template's answer."""
-    domain = load(spec).domain
-    sampler = Sampler(domain)
+    domain = runtime_of(load(spec)).domain
+    sampler = domain.sampler()
     with RunWriter(path, domain) as writer:
         for _ in range(size):
             text = domain.template(mr := sampler.arbitrary())

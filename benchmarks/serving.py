@@ -22,10 +22,10 @@ import psutil
 from aiohttp import web
 from fastapi import Response
 from nlgc.compiler.prompts import kind_of
-from nlgc.compiler.sampler import Sampler
 from nlgc.dsl.mr import MR, Special, write_mr
 from nlgc.runtime import Generator, load
 from nlgc.runtime.datafiles import read_rows
+from nlgc.runtime.generator import runtime_of
 from nlgc.runtime.server.app import create_app
 from nlgc.runtime.server.listening import bind, serve
 from nlgc.runtime.server.metrics import Metrics
@@ -124,10 +124,10 @@ def as_json(mr: MR) -> list[dict[str, Any]]:
 
 def mrs_of(generator: Generator, file: Path | None, count: int) -> list[MR]:
     if file is None:
-        sampler = Sampler(generator.domain)
+        sampler = runtime_of(generator).domain.sampler()
         return [sampler.plausible() for _ in range(count)]
-    rows = islice(read_rows(file, generator.bundle), count)
-    return [generator.domain.read(row.mr) for row in rows if row.mr is not None]
+    rows = islice(read_rows(file, runtime_of(generator).bundle), count)
+    return [runtime_of(generator).domain.read(row.mr) for row in rows if row.mr is not None]
 
 
 async def phrasebook(args: argparse.Namespace, generator: Generator, mrs: list[MR]) -> None:
@@ -155,7 +155,8 @@ async def phrasebook(args: argparse.Namespace, generator: Generator, mrs: list[M
 
 def distinct_shapes(generator: Generator, mrs: list[MR]) -> list[dict[str, Any]]:
     return [
-        {"mr": write_mr(mr), "via": "llm"} for mr in {generator.domain.shapes.of(mr).key: mr for mr in mrs}.values()
+        {"mr": write_mr(mr), "via": "llm"}
+        for mr in {runtime_of(generator).domain.shapes.of(mr).key: mr for mr in mrs}.values()
     ]
 
 
@@ -163,7 +164,9 @@ async def misses(args: argparse.Namespace, generator: Generator, mrs: list[MR]) 
     """Measured once every act's prompt prefix is encoded, as it is in a server that has run for a minute."""
     warming = distinct_shapes(generator, list({kind_of(mr): mr for mr in mrs[: 2 * args.misses]}.values()))
     bodies = [body for body in distinct_shapes(generator, mrs) if body not in warming][: args.misses]
-    print(f"misses: {len(bodies)} MRs, no two of one shape, on {args.model or generator.bundle.generate.model}")
+    print(
+        f"misses: {len(bodies)} MRs, no two of one shape, on {args.model or runtime_of(generator).bundle.generate.model}"
+    )
     loads = []
     with serving(args.spec, model=args.model, deadline=args.limit) as server:
         await send(server, "/generate", warming, CLIENTS, args.limit)

@@ -15,14 +15,15 @@ from statistics import fmean, median, quantiles
 from time import perf_counter
 
 import click
-from nlgc.compiler.prompts import Shot
-from nlgc.compiler.textualize import textualize
+from nlgc.compiler.meaning.standins import Shot
+from nlgc.compiler.realize.textualize import textualize
 from nlgc.dsl.mr import acts_of, write_mr
 from nlgc.evaluation.estimates import Bleu
 from nlgc.runtime import Generator, load
+from nlgc.runtime.generator import runtime_of
 from nlgc.runtime.student.engines import Model
 from nlgc.runtime.student.reconstruction import Reconstructor, reconstruction_row
-from nlgc.training.material import Request, glosses_of, read_requests
+from nlgc.training.material import TrainingCase, glosses_of, read_requests
 from nlgc.training.recipe import Recipe, recipe_of
 
 PATH = click.Path(path_type=Path)
@@ -34,7 +35,7 @@ def main() -> None:
     pass
 
 
-def requests_of(generator: Generator, corpus: Path, split: str) -> list[Request]:
+def requests_of(generator: Generator, corpus: Path, split: str) -> list[TrainingCase]:
     """In a seeded random order."""
     requests = read_requests(generator, next(corpus.glob(f"{split}.*")))
     return Random(0).sample(requests, len(requests))
@@ -61,7 +62,7 @@ def train(spec: Path, corpus: Path, out: Path, examples: int, per_act: int | Non
     for mr, query, references in filter(lambda request: request.references, requests):
         counts[group := acts_of(mr)[0].name if per_act else ""] += 1
         chosen += [Shot(mr, references[0], query)] * (counts[group] <= (per_act or examples))
-    unlabelled = [Request(mr, query) for mr, query, _ in requests]
+    unlabelled = [TrainingCase(mr, query) for mr, query, _ in requests]
     inputs = pipeline.Inputs(chosen, unlabelled, spec_examples=not per_act)
     recipe = recipe_of(**dict(setting.split("=", 1) for setting in settings))
     print(report.summary(pipeline.train(generator, recipe, inputs, force=True, keep_checkpoints=True, note=note)))
@@ -80,7 +81,7 @@ def judge(spec: Path, corpus: Path, out: Path, steps: int) -> None:
     from nlgc.training.stages import vocabulary_of
 
     generator = load(spec, cache=False)
-    domain, requests = generator.domain, requests_of(generator, corpus, "train")
+    domain, requests = runtime_of(generator).domain, requests_of(generator, corpus, "train")
     pairs = [reconstruction_row(domain, mr, text) for mr, _, texts in requests for text in texts]
     vocabulary, losses = vocabulary_of(pairs), []
     network = from_pretrained(Recipe().teacher, vocabulary, glosses_of(domain, [r.mr for r in requests]), 1)
@@ -102,7 +103,7 @@ def score(
 ) -> None:
     """Answers the validation MRs from one source, with the template behind it."""
     generator, bleu = load(spec, cache=False), Bleu()
-    domain, requests = generator.domain, requests_of(generator, corpus, split)[:limit]
+    domain, requests = runtime_of(generator).domain, requests_of(generator, corpus, split)[:limit]
     answers = [generator.generate(write_mr(mr), query, via=via) for mr, query, _ in requests]  # pyright: ignore
     rows = list(zip(requests, answers, strict=True))
     own = [(request, answer) for request, answer in rows if answer.source == via]
@@ -118,7 +119,7 @@ def score(
     for name, pairs in texts.items() if reconstructor else ():
         print(f"reconstruction, {name}: {fmean(reconstructor.reconstructs([(r.mr, t) for r, t in pairs])):.1%}")
     for number, (request, answer) in enumerate(rows[:read], 1):
-        print(f"\n{number}. {textualize(domain, request.mr)}\n   [{answer.source}] {answer.text}")
+        print(f"\n{number}. {textualize(domain.values, request.mr)}\n   [{answer.source}] {answer.text}")
 
 
 @main.command()
@@ -139,7 +140,7 @@ def speed(spec: Path, corpus: Path, mrs: int, peer: str) -> None:
         ours.append(1000 * (perf_counter() - start))
         # The peer is not fine-tuned, so it is told how long the answer is. Its time does not depend on its weights.
         length, start = len(tokenizer(answer.text).input_ids), perf_counter()
-        inputs = tokenizer(textualize(generator.domain, mr), return_tensors="pt")
+        inputs = tokenizer(textualize(runtime_of(generator).domain.values, mr), return_tensors="pt")
         model.generate(**inputs, num_beams=1, no_repeat_ngram_size=0, min_new_tokens=length, max_new_tokens=length)
         theirs.append(1000 * (perf_counter() - start))
     for name, times in (("student, checked", ours[1:]), (f"{peer}, greedy", theirs[1:])):  # the first call loads

@@ -12,7 +12,7 @@ from .output import note
 def command(spec: Path, output: Path | None) -> None:
     """Write the bundle: prompts, rules, checks and ranker config."""
     from ..runtime.bundles import write_bundle
-    from ..runtime.phrasebook.copying import copy_phrasebook
+    from ..runtime.phrasebook.file import copy_phrasebook
     from ..runtime.specs import load_bundle
 
     bundle = load_bundle(spec)

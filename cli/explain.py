@@ -14,10 +14,12 @@ from .output import emit, say
 @options.output_format
 def command(spec: Path, mr: str, query: str | None, style: str | None, output_format: str) -> None:
     """Show every representation of one MR."""
+    from ..compiler.domain import Domain
     from ..compiler.explanation import explain
-    from ..runtime import load
+    from ..runtime.settings import configured
+    from ..runtime.specs import load_bundle
 
-    domain = load(spec, style=style).domain
+    domain = Domain(configured(load_bundle(spec), style=style))
     forms = explain(domain, domain.read(mr), query)
     if output_format == "jsonl":
         emit(forms)

@@ -75,8 +75,9 @@ def _turns(
     """An unreadable row goes on as an empty MR, which fails in its turn."""
     from ..runtime import Turn
     from ..runtime.datafiles import read_rows
+    from ..runtime.generator import runtime_of
 
-    for row in read_rows(file, generator.bundle):
+    for row in read_rows(file, runtime_of(generator).bundle):
         lines.append((row.line, NlgcError(row.error) if row.error else None))
         yield Turn("" if row.error or row.mr is None else row.mr, row.query or query)
 

@@ -12,7 +12,7 @@ from .output import emit, note, report_row, say
 
 if TYPE_CHECKING:
     from ..training.demand import Coverage, Demand
-    from ..training.precompute import Progress
+    from ..training.precompute import Tally
 
 _REPORT_SECONDS = 10
 
@@ -49,7 +49,8 @@ def command(
 
     Stop it at any time: the next run goes on from there.
     """
-    from ..runtime import Generator
+    from ..runtime.assembly import Runtime
+    from ..runtime.phrasebook.upkeep import renew
     from ..runtime.settings import configured
     from ..runtime.specs import load_bundle
     from ..training.demand import Demand, by_need, coverage_of, sampled_demand
@@ -57,16 +58,16 @@ def command(
 
     settings, bundle = Options(**chosen), load_bundle(spec)
     bundle = configured(bundle, model=model, enough=max(bundle.generate.enough, settings.variants))
-    generator = Generator(bundle, spec, cache=False)
-    dropped = generator.phrasebook.renew(recheck)
-    traffic, sampled = Demand(generator), sampled_demand(generator, sample, settings.seed)
+    runtime = Runtime(bundle, spec, cache=False)
+    dropped = renew(runtime.file, runtime.staleness, recheck)
+    traffic, sampled = Demand(runtime), sampled_demand(runtime, sample, settings.seed)
     bad_rows = _read_traffic(traffic, input_file, output_format) if input_file else 0
-    progress = precompute(generator, by_need(traffic, sampled), settings, _Reporter())
+    progress = precompute(runtime, by_need(traffic, sampled), settings, _Reporter())
     coverage = coverage_of(traffic, sampled) if input_file else coverage_of(sampled)
     if output_format == "jsonl":
         emit(asdict(progress) | {"left": progress.left, "dropped": dropped, "coverage": coverage._asdict()})
     else:
-        say(f"{generator.phrasebook.path}: {_summary(progress)}" + f"; {dropped} stale entries dropped" * bool(dropped))
+        say(f"{runtime.phrasebook.path}: {_summary(progress)}" + f"; {dropped} stale entries dropped" * bool(dropped))
         say(_coverage(coverage, input_file))
     sys.exit(int(bool(bad_rows)))
 
@@ -78,9 +79,7 @@ def _read_traffic(traffic: "Demand", file: Path, output_format: str) -> int:
     bad = 0
     for row in read_rows(file, traffic.domain.bundle):
         try:
-            if row.error:
-                raise NlgcError(row.error)
-            traffic.add(traffic.domain.read(row.mr or ""))
+            traffic.add(traffic.domain.read(row.given_mr()))
         except NlgcError as error:
             report_row(error, file, row.line, output_format)
             bad += 1
@@ -91,13 +90,13 @@ class _Reporter:
     def __init__(self) -> None:
         self.last = monotonic()
 
-    def __call__(self, progress: "Progress") -> None:
+    def __call__(self, progress: "Tally") -> None:
         if monotonic() - self.last >= _REPORT_SECONDS:
             self.last = monotonic()
             note(_summary(progress))
 
 
-def _summary(progress: "Progress") -> str:
+def _summary(progress: "Tally") -> str:
     counts = {
         "already stored": progress.stored_before,
         "from examples": progress.from_examples,

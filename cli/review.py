@@ -26,9 +26,9 @@ def command(
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise click.UsageError("a review needs a terminal")
     from ..tui.app import make_app
-    from ..tui.state.review import Options
+    from ..tui.state.review import ReviewOptions
 
-    app = make_app(Options(spec, input_file, model, seed, samples, eager=not no_model), light=light)
+    app = make_app(ReviewOptions(spec, input_file, model, seed, samples, eager=not no_model), light=light)
     app.run()
     if app.review.workshop.running:
         # A model that is still loading can't be interrupted, and would abort Python's shutdown. All is on disk.

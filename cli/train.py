@@ -50,25 +50,25 @@ def command(
 
     A run that is stopped goes on from its last finished stage. Status 1 if the new student was not stored.
     """
-    from ..runtime import load
     from ..runtime.extras import require
+    from ..runtime.generator import load, runtime_of
     from ..runtime.student import student_folder
     from ..training.material import read_examples, read_requests
     from ..training.recipe import recipe_of
 
     require("train", "training", "torch", "transformers", "ctranslate2", "matplotlib", "filelock")
-    recipe, generator = recipe_of(**settings), load(spec, cache=False, model=model)
+    recipe, runtime = recipe_of(**settings), runtime_of(load(spec, cache=False, model=model))
     given = (
-        [example for path in examples for example in read_examples(generator, path)],
-        [request for path in unlabelled for request in read_requests(generator, path)],
-        read_requests(generator, valid) if valid else [],
-        [load(path, cache=False) for path in joint],
+        [example for path in examples for example in read_examples(runtime, path)],
+        [request for path in unlabelled for request in read_requests(runtime, path)],
+        read_requests(runtime, valid) if valid else [],
+        [runtime_of(load(path, cache=False)) for path in joint],
     )
     from ..training.pipeline import Inputs, train
     from ..training.report import summary
 
     run = {"device": device, "workers": workers, "force": force, "keep_checkpoints": keep_checkpoints}
-    report = train(generator, recipe, Inputs(*given), note=note, **run)
+    report = train(runtime, recipe, Inputs(*given), note=note, **run)
     if output_format == "jsonl":
         emit(report.model_dump(mode="json"))
     else:

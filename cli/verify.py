@@ -10,8 +10,7 @@ from . import options
 from .output import emit, note, report_row, say, with_progress
 
 if TYPE_CHECKING:
-    from ..compiler.checks import Verdict
-    from ..runtime import Generator
+    from ..compiler.verdicts import Verdict
     from ..runtime.datafiles import Row
 
 
@@ -25,17 +24,20 @@ def command(spec: Path, mr: str | None, text: str | None, input_file: Path | Non
     """Judge given texts with all the checks that generate applies."""
     if (text is None) == (input_file is None) or (mr is None) != (text is None):
         raise click.UsageError("give either an MR and a text, or --input FILE")
-    from ..runtime import load
+    from ..runtime.assembly import Runtime
     from ..runtime.datafiles import Row, read_rows
+    from ..runtime.specs import load_bundle
 
-    generator = load(spec)
-    for check, reason in generator.judge.skipped.items():
+    runtime = Runtime(load_bundle(spec), spec, cache=False)
+    for check, reason in runtime.judge.skipped.items():
         note(f"skipped the {check}: {reason}")
-    rows = read_rows(input_file, generator.bundle) if input_file else [Row(1, mr, None, text, None, {})]
+    rows = read_rows(input_file, runtime.bundle) if input_file else [Row(1, mr, None, text, None, {})]
     passed = Counter[bool]()
     for row in with_progress(rows, "texts"):
         try:
-            verdict = _judge(generator, row)
+            if (given := row.given_mr()) == "" or row.text is None:
+                raise fault("bad-row", "a row needs an MR and a text")
+            verdict = runtime.verify(given, row.text)
         except NlgcError as error:
             report_row(error, input_file, row.line, output_format)
             passed[False] += 1
@@ -45,14 +47,6 @@ def command(spec: Path, mr: str | None, text: str | None, input_file: Path | Non
     if input_file and output_format == "text":
         note(f"{passed[True]} passed, {passed[False]} failed")
     sys.exit(int(passed[False] > 0))
-
-
-def _judge(generator: "Generator", row: "Row") -> "Verdict":
-    if row.error:
-        raise NlgcError(row.error)
-    if row.mr is None or row.text is None:
-        raise fault("bad-row", "a row needs an MR and a text")
-    return generator.verify(row.mr, row.text)
 
 
 def _show(row: "Row", verdict: "Verdict", output_format: str) -> None:

@@ -12,14 +12,15 @@ from ..dsl.mr import write_mr
 from ..dsl.notations import MRInput
 from ..dsl.parser import parse
 from ..dsl.syntax import Statement
-from . import declarations
-from .blocks import read_block
-from .bundle import SPEC_FORMAT, Act, Bundle, Case, Example, Ranker, Style
-from .declarations import name_of
-from .names import resolve_language, resolve_names
-from .notes import GaveUp, Notes, Place
-from .rankers import DEFAULT_RANKER, preset, ranker_of
-from .validation import Validator
+from .meaning.validation import Validator
+from .spec import declarations
+from .spec.blocks import read_block
+from .spec.bundle import SPEC_FORMAT, Act, Bundle, Example, Ranker, SpecTest, Style
+from .spec.comparisons import find_value_tests
+from .spec.declarations import name_of
+from .spec.names import resolve_language, resolve_names
+from .spec.notes import GaveUp, Notes, Place
+from .spec.rankers import DEFAULT_RANKER, preset, ranker_of
 
 MAX_USE_DEPTH = 32
 
@@ -104,6 +105,8 @@ class _Compiler:
             resolve_language(self.bundle, language.span if language else start, self.notes)
         before = len(self.notes.diagnostics)
         resolve_names(self.bundle, self.notes)
+        if not any(diagnostic.code == "bad-template" for diagnostic in self.notes.diagnostics):
+            self.bundle.value_tests = find_value_tests(self.bundle)
         self._read_mrs()
         if self.incomplete:  # a name that a broken declaration would have given is not a second fault
             found = self.notes.diagnostics
@@ -242,7 +245,7 @@ class _Compiler:
             elif mr:
                 verdict: Any = part.rule
                 self.notes.places["case", len(self.bundle.tests)] = part.span
-                case = Case(test=test.texts[0], mr=mr, query=query, verdict=verdict, text=part.texts[0])
+                case = SpecTest(test=test.texts[0], mr=mr, query=query, verdict=verdict, text=part.texts[0])
                 self.bundle.tests.append(case)
 
     def _mr(self, source: MRInput, span: Span, validator: Validator) -> str:

@@ -3,26 +3,22 @@
 import re
 from collections import Counter
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..dsl.diagnostics import fault, suggest
 from ..dsl.mr import MR, acts_of, walk
-from .bundle import PromptSettings
-from .patterns import Filler, capitalized, fill, pattern_of
-from .sampler import Sampler
-from .sandbox import render
-from .shapes import Shape
-from .textualize import data_line, pseudo_reference, textualize
-from .values import special_of
+from .checks.checker import Checker
+from .delexicalize import delexicalize
+from .meaning.sampler import Sampler
+from .meaning.shapes import Shape
+from .meaning.standins import Shot, StandIns
+from .meaning.values import special_of
+from .realize.templates import template_answer
+from .realize.textualize import data_line, pseudo_reference, textualize
+from .spec.bundle import PromptSettings
+from .spec.patterns import Filler, capitalized, fill, pattern_of
+from .spec.sandbox import render
 
-if TYPE_CHECKING:
-    from .domain import Domain
-
-STYLE_VARIABLES = (
-    *("act", "Act", "a_act", "definition", "starter", "request"),
-    *("pseudo", "textualized", "data", "template", "query"),
-)
-MAX_QUERY_CHARACTERS = 2_000
 _FEWEST_SHOTS = 5  # below this, the act's templates stand in for examples
 _MOST_COMPARED = 400
 
@@ -39,11 +35,10 @@ class Prompt(NamedTuple):
     def text(self) -> str:
         return self.prefix + self.suffix
 
-
-class Shot(NamedTuple):
-    mr: MR
-    text: str
-    query: str | None = None
+    @property
+    def transcript(self) -> str:
+        """The prompt as a person would read it: the messages of a chat, or else the text."""
+        return "\n".join(f"{role}: {content}" for role, content in self.messages) or self.text
 
 
 class _Turn(NamedTuple):
@@ -71,22 +66,16 @@ def kind_of(mr: MR) -> Kind:
 
 
 class Prompter:
-    def __init__(self, domain: "Domain", settings: PromptSettings) -> None:
-        self.domain, self.settings = domain, settings
-        styles = domain.bundle.styles
+    def __init__(self, stand_ins: StandIns, checker: Checker, settings: PromptSettings) -> None:
+        self.stand_ins, self.checker, self.settings = stand_ins, checker, settings
+        self.shapes, self.bundle, self.language = stand_ins.shapes, stand_ins.bundle, stand_ins.shapes.language
+        styles = self.bundle.styles
         if settings.style not in styles:
             raise fault(
                 "unknown-style", f"there is no prompt style `{settings.style}`", hint=suggest(settings.style, styles)
             )
         self.style = styles[settings.style]
         self._shots, self._turn = lru_cache(maxsize=256)(self.shots), lru_cache(maxsize=4096)(self._written)
-
-    def shape_of(self, mr: MR) -> Shape:
-        return self.domain.shapes.of(mr, only_sensitive=self.settings.placeholders == "none")
-
-    def shown(self, shape: Shape) -> Shape:
-        """The shape with the values that the model is given."""
-        return self.domain.shapes.with_stand_ins(shape)
 
     def prompt(self, shape: Shape, query: str | None = None, reminders: int = 0) -> Prompt:
         """With `reminders`, that many of the examples that are most like this MR stand just before it."""
@@ -117,47 +106,46 @@ class Prompter:
         return sorted(turns, key=lambda turn: 2 * (turn.features - wanted).total() + (wanted - turn.features).total())
 
     def as_shown(self, shape: Shape, answer: str) -> str:
-        """A model's answer, with stand-ins for any placeholders that it was given."""
+        """Returns a model's answer with the shape's values for any placeholders that it was given."""
         if self.settings.placeholders != "names":
             return answer.strip()
         names = [(m.start(), m.end(), f"{{{m[0]}}}") for m in re.finditer(r"\w+", answer) if m[0] in shape.bindings]
-        return self.domain.shapes.relexicalize(self.shown(shape), pattern_of(answer, names)).strip()
+        return self.shapes.relexicalize(shape, pattern_of(answer, names)).strip()
 
     def _visible(self, shape: Shape) -> MR:
-        return shape.mr if self.settings.placeholders == "names" else self.shown(shape).lexicalized
+        return shape.mr if self.settings.placeholders == "names" else self.stand_ins.of(shape).lexicalized
 
     def _query(self, shape: Shape, query: str | None) -> str | None:
         if not query or not self.settings.query:
             return None
-        if len(query) > MAX_QUERY_CHARACTERS:
-            raise fault("too-large", f"a query can have at most {MAX_QUERY_CHARACTERS:,} characters")
-        shapes = self.domain.shapes
-        named = self.settings.placeholders == "names"
-        fillers = _names(shape) if named else shapes.fillers(self.shown(shape))
-        return fill(shapes.delexicalize_query(shape, query), fillers, self.domain.language)
+        fillers = _names(shape) if self.settings.placeholders == "names" else self.stand_ins.of(shape).bindings
+        return fill(shape.query_pattern(query), fillers, self.language)
 
     def _written(self, shot: Shot) -> _Turn:
-        shape, text, query = self.domain.shapes.of(shot.mr), shot.text, shot.query if self.settings.query else None
+        shape, text, query = self.shapes.of(shot.mr), shot.text, shot.query if self.settings.query else None
         mr = shape.lexicalized
-        if self.settings.placeholders == "names" and (pattern := self.domain.shapes.delexicalize(shape, text)):
-            mr, text, query = shape.mr, fill(pattern, _names(shape), self.domain.language), self._query(shape, query)
+        pattern, holds = (
+            delexicalize(self.checker, shape, text) if self.settings.placeholders == "names" else ("", False)
+        )
+        if holds:
+            mr, text, query = shape.mr, fill(pattern, _names(shape), self.language), self._query(shape, query)
         return _Turn(self._render(self.style.request, mr, query), " ".join(text.split()), _features(shape.mr))
 
     def _render(self, template: str, mr: MR, query: str | None) -> str:
-        domain = self.domain
-        acts = [domain.bundle.acts[name] for name in dict.fromkeys(act.name for act in acts_of(mr))]
-        label = domain.language.join([act.name for act in acts])
+        values = self.shapes.values
+        acts = [self.bundle.acts[name] for name in dict.fromkeys(act.name for act in acts_of(mr))]
+        label = self.language.join([act.name for act in acts])
         variables = {
             "act": lambda: label,
             "Act": lambda: capitalized(label),
-            "a_act": lambda: f"{domain.language.article(label)} {label}",
+            "a_act": lambda: f"{self.language.article(label)} {label}",
             "definition": lambda: " ".join(sorted(act.define for act in acts if act.define)),
             "starter": lambda: next((act.starter for act in acts if act.starter), capitalized(acts[0].text)),
             "request": lambda: next((act.request for act in acts if act.request), capitalized(acts[0].text)),
-            "pseudo": lambda: pseudo_reference(domain, mr),
-            "textualized": lambda: textualize(domain, mr),
-            "data": lambda: data_line(domain, mr),
-            "template": lambda: domain.template(mr),
+            "pseudo": lambda: pseudo_reference(values, mr),
+            "textualized": lambda: textualize(values, mr),
+            "data": lambda: data_line(values, mr),
+            "template": lambda: template_answer(values, mr),
             "query": lambda: query or "",
         }
         # A line break in a value could pass for the start of another example.
@@ -166,7 +154,7 @@ class Prompter:
     @cached_property
     def _by_kind(self) -> dict[Kind, list[Shot]]:
         kinds: dict[Kind, list[Shot]] = {}
-        for example in self.domain.examples:
+        for example in self.stand_ins.examples:
             kinds.setdefault(kind_of(example.mr), []).append(example)
         return kinds
 
@@ -180,10 +168,10 @@ class Prompter:
         for other in sorted(self._by_kind, key=distance):
             if other.acts == kind.acts or (kind.is_tree and other.acts & kind.acts):
                 chosen += _covering(self._by_kind[other][:_MOST_COMPARED], wanted - len(chosen))
-        sampler = Sampler(self.domain)
+        sampler = Sampler(self.stand_ins)
         while len(chosen) < min(wanted, _FEWEST_SHOTS):
-            mr = sum((sampler.arbitrary(act) for act in self.domain.bundle.acts if act in kind.acts), ())
-            chosen.append(Shot(mr, self.domain.template(mr)))
+            mr = sum((sampler.arbitrary(act) for act in self.bundle.acts if act in kind.acts), ())
+            chosen.append(Shot(mr, template_answer(self.shapes.values, mr)))
         return chosen[::-1]  # the most telling ones stand nearest to the request
 
 

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 _EXCERPT_WIDTH = 120
@@ -74,6 +74,10 @@ class NlgcError(Exception):
 
     def summary(self) -> str:
         return "; ".join(diagnostic.summary() for diagnostic in self.diagnostics)
+
+    def at(self, file: str, line: int) -> Diagnostic:
+        """Returns its first diagnostic, placed at the row of a file that caused it."""
+        return replace(self.diagnostics[0], span=Span(file, line))
 
 
 def fault(code: str, message: str, span: Span = Span(), hint: str = "") -> NlgcError:  # noqa: B008

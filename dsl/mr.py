@@ -1,7 +1,7 @@
 """The one tree type for meaning representations: relations over acts over slots."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import StrEnum
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 MAX_MR_CHARACTERS = 50_000
 MAX_MR_DEPTH = 16
 MAX_MR_NODES = 1_000
+MAX_VALUE_CHARACTERS = 2_000
+MAX_QUERY_CHARACTERS = 2_000
 
 
 class Special(StrEnum):
@@ -61,6 +63,19 @@ def walk(nodes: MR) -> Iterator[Node]:
     for node in nodes:
         yield node
         yield from walk(node.children)
+
+
+def map_values(nodes: MR, change: Callable[[str], str]) -> MR:
+    """Returns the MR with `change` applied to each value and list item that is text."""
+
+    def changed(node: Node) -> Node:
+        if isinstance(node.value, tuple):
+            return node._replace(value=tuple(map(change, node.value)))
+        if isinstance(node.value, str) and not isinstance(node.value, Special):
+            return node._replace(value=change(node.value))
+        return node._replace(children=map_values(node.children, change))
+
+    return tuple(map(changed, nodes))
 
 
 def acts_of(mr: MR) -> list[Node]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from .diagnostics import NlgcError, Span, fault
 from .mr import MAX_MR_CHARACTERS, MAX_MR_DEPTH, MR, Node, Quoted, Special, Value, canonical_name, unquote
-from .objects import read_objects, too_deep, unique_keys
+from .objects import read_objects, split_objects, too_deep, unique_keys
 
 MRInput = str | Mapping[str, Any] | Sequence[Any]
 
@@ -42,9 +42,14 @@ def read_mr(source: MRInput) -> MR:
     return _read_tree_nlg(source) if _TREE_NLG.match(source) else _Brackets(source).read()
 
 
-def split_values(source: str) -> list[str]:
-    """Cuts an MR without reading it. Its plain values are at the odd places, and all else is at the even ones."""
-    return (_PLAIN_TREE_VALUE if _TREE_NLG.match(source) else _PLAIN_VALUE).split(source)
+def split_values(source: MRInput) -> tuple[tuple[Any, ...], list[Any]]:
+    """Cuts an MR, without reading it, into its plain values and all the rest."""
+    if not isinstance(source, str):
+        return split_objects(source)
+    if len(source) > MAX_MR_CHARACTERS:
+        return (), []
+    parts = (_PLAIN_TREE_VALUE if _TREE_NLG.match(source) else _PLAIN_VALUE).split(source)
+    return tuple(parts[::2]), list(map(str.strip, parts[1::2]))
 
 
 def locate(source: str, offset: int, length: int = 1) -> Span:

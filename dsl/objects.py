@@ -32,6 +32,32 @@ def read_objects(source: Any) -> MR:
     return _Reader().nodes(source, 0)
 
 
+def split_objects(source: Any) -> tuple[tuple[Any, ...], list[Any]]:
+    """Returns the keys and brackets of plain dicts and lists, and their values as text; or raises `TypeError`."""
+    structure: list[Any] = []
+    values: list[Any] = []
+
+    def split(container: Any) -> None:
+        structure.append(kind := type(container))
+        if (kind is not dict and kind is not list) or len(structure) + len(container) > MAX_MR_NODES // 2:
+            raise TypeError
+        for key, value in container.items() if kind is dict else enumerate(container):
+            structure.append(key)
+            form = type(value)
+            if form is bool or value is None or key == "act" or key == "relation":
+                structure.append((form, value))
+            elif form is str:
+                values.append(value)
+            elif form is dict or (form is list and value and type(value[0]) is dict):
+                split(value)
+            else:
+                values.append(tuple([_scalar("", item) for item in value]) if form is list else _scalar("", value))
+        structure.append(None)
+
+    split(source)
+    return tuple(structure), values
+
+
 class _Reader:
     """Counts what it reads, since objects can hold one another many times over in very little memory."""
 

@@ -6,8 +6,8 @@ from zlib import crc32
 
 from ..compiler.domain import Domain
 from ..dsl.mr import MR, write_mr
-from ..runtime.scorers.acts import OTHER, Lesson, act_lessons, balanced, class_of
-from ..runtime.scorers.wording import forms_of
+from ..runtime.learned.acts import OTHER, Lesson, act_lessons, balanced, class_of
+from ..runtime.learned.wording import forms_of
 from .cases import Case
 
 _FOLDS = 3
@@ -76,7 +76,7 @@ def _svm(lessons: Sequence[Lesson]) -> Classify:
 
 
 def _tuned(base: str, lessons: Sequence[Lesson]) -> Classify:
-    from ..runtime.scorers.tuned import tune_acts
+    from ..runtime.learned.tuned import tune_acts
 
     classifier = tune_acts(base, lessons)
     return lambda texts: [max(scores, key=scores.__getitem__) for scores in map(classifier.probabilities, texts)]

@@ -1,122 +1,60 @@
-"""Asks a generator for each case's answer, and records what it did."""
+"""Answers each case, and records what was done."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from time import perf_counter
 
 from ..dsl.diagnostics import NlgcError
 from ..dsl.mr import write_mr
-from ..runtime.answers import Answer, Job, Source
-from ..runtime.candidates import Attempt
-from ..runtime.generator import Generator
-from ..runtime.overgeneration import Search, overgenerate
+from ..runtime.answers import Answer, SourceName
+from ..runtime.assembly import Runtime
+from ..runtime.backends.protocol import Backend
+from ..runtime.ordering import WINDOW, in_order
+from ..runtime.requests import Request
 from .cases import Case
-from .records import GIVEN, LIKELIHOOD, Record
+from .records import GIVEN, Record
 
 
-class Answering:
-    """Yields a record for each case, in order. Without `gated`, every candidate is sampled to its end.
+def answered(
+    runtime: Runtime, cases: Sequence[Case], seed: int, via: SourceName | None, gated: bool, batched: bool
+) -> Iterator[Record | NlgcError]:
+    """Yields a result for each case, in order. Without `gated`, every candidate is sampled to its end.
 
     With `batched`, several MRs share the model, which is quicker in all and slower for each.
     """
+    running: dict[Request, tuple[int, float]] = {}  # the place of its case, and when it began
+    seconds: dict[int, float] = {}
 
-    def __init__(
-        self,
-        generator: Generator,
-        cases: Sequence[Case],
-        seed: int = 0,
-        via: Source | None = None,
-        gated: bool = True,
-        batched: bool = True,
-    ) -> None:
-        self.generator, self.cases = generator, cases
-        self.seed, self.gated, self.batched = seed, gated, batched
-        self.via: Source | None = via
-        self._unasked = iter(range(len(cases)))
-        self._running: dict[Job, tuple[int, float]] = {}
-        self._samples: dict[Job, list[Attempt]] = {}
-        self._done: dict[int, Record | None] = {}
-        self.refused: list[tuple[Case, NlgcError]] = []  # such as an MR with too long a query; these have no record
-        self._yielded = 0
-
-    def __iter__(self) -> Iterator[Record]:
-        for index in self._unasked:
-            if job := self._start(index):
-                for _ in self._ask_llm(job):
-                    yield from self._ready()
-            yield from self._ready()
-
-    def _ready(self) -> Iterator[Record]:
-        while self._yielded in self._done:
-            self._yielded += 1
-            if record := self._done.pop(self._yielded - 1):
-                yield record
-
-    def _start(self, index: int) -> Job | None:
-        """The job, if only the LLM can answer it."""
-        case, start = self.cases[index], perf_counter()
+    def begun(place: int, case: Case) -> Request | NlgcError:
+        start = perf_counter()
         try:
-            job = self.generator.start(write_mr(case.mr), case.query, self.seed, self.via)
+            request = runtime.request(write_mr(case.mr), case.query, seed, via)
         except NlgcError as error:
-            return self._refuse(index, error)
-        self._running[job] = index, start
-        if job.answer is None:
-            return job
-        self._finish(job, job.answer)
-        return None
+            return error
+        running[request] = place, start
+        return request
 
-    def _ask_llm(self, first: Job) -> Iterator[None]:
-        generator, waiting = self.generator, [first]
-        # Loading is no part of an answer's latency.
-        backend, _, _ = generator.backend, generator.judge.act_classifier, generator.judge.acceptability_classifier
-        self._running[first] = self._running[first][0], perf_counter()
+    def loaded() -> Backend:
+        """Loading is no part of an answer's latency."""
+        backend = runtime.backend
+        runtime.judge.load()
+        running.update({request: (place, perf_counter()) for request, (place, _) in running.items()})
+        return backend
 
-        def pull() -> Job | None:
-            if waiting:
-                return waiting.pop()
-            return next(filter(None, map(self._start, self._unasked)), None) if self.batched else None
+    def ended(request: Request, answer: Answer) -> None:
+        place, start = running.pop(request)
+        seconds[place] = perf_counter() - start
 
-        if self.gated:
-            for job in generator.ask_llm(pull, self._note):
-                try:
-                    self._finish(job, job.answer or generator.template_answer(job))
-                except NlgcError as error:
-                    self._refuse(self._running.pop(job)[0], error)
-                yield
-            return
-        prompter, settings = generator.domain.prompter, generator.bundle.generate
-        for search in overgenerate(pull, backend, prompter, generator.scorers, settings, False, self._note):
-            for job in search.jobs:
-                candidates, _ = search.pool.ranked(job, generator.bundle.ranker)
-                yield self._finish(job, Answer(candidates[0].text, "llm", candidates=tuple(candidates)))
+    pipeline = runtime.pipeline_with(replace(runtime.llm, backend=loaded, gated=gated), ended)
+    results = in_order(pipeline, map(begun, range(len(cases)), cases), WINDOW if batched else 1)
+    for place, (case, result) in enumerate(zip(cases, results, strict=True)):
+        yield result if isinstance(result, NlgcError) else _record(case, result, seconds.pop(place))
 
-    def _refuse(self, index: int, error: NlgcError) -> None:
-        self.refused.append((self.cases[index], error))
-        self._done[index] = None
 
-    def _note(self, search: Search) -> None:
-        self._samples |= dict.fromkeys(search.jobs, search.samples)
-
-    def _finish(self, job: Job, answer: Answer) -> None:
-        index, start = self._running.pop(job)
-        case, seconds, samples = self.cases[index], perf_counter() - start, self._samples.pop(job, [])
-        places = {candidate.pattern: place for place, candidate in enumerate(answer.candidates)}
-        samples = [sample for sample in samples if sample.pattern in places]
-        for sample in samples:
-            if sample.scored.likelihood is not None:
-                answer.candidates[places[sample.pattern]].scores[LIKELIHOOD] = sample.scored.likelihood
-        self._done[index] = Record(
-            write_mr(case.mr),
-            answer.text,
-            answer.source,
-            case.query,
-            case.references,
-            case.line,
-            seconds,
-            answer.basis,
-            answer.decided_by,
-            list(answer.candidates),
-            [places[sample.pattern] for sample in samples],
-        )
+def _record(case: Case, answer: Answer, seconds: float) -> Record:
+    draws = sorted((draw, place) for place, candidate in enumerate(answer.candidates) for draw in candidate.draws)
+    known = write_mr(case.mr), answer.text, answer.source, case.query, case.references, case.line, seconds
+    return Record(*known, answer.basis, answer.decided_by, list(answer.candidates), [place for _, place in draws])
 
 
 def given_records(texts: Sequence[Case], references: Sequence[Case]) -> list[Record]:

@@ -6,8 +6,8 @@ from itertools import chain, zip_longest
 from pathlib import Path
 from random import Random
 
-from ..compiler.bundle import Bundle, Example
 from ..compiler.domain import Domain
+from ..compiler.spec.bundle import Bundle, Example
 from ..dsl.diagnostics import Diagnostic, NlgcError, Span, fault
 from ..dsl.mr import MR, acts_of, write_mr
 from ..runtime.datafiles import read_rows
@@ -27,13 +27,13 @@ def read_cases(domain: Domain, path: Path, faults: list[Diagnostic]) -> Iterator
     """One case a row. A bad row is added to `faults`."""
     for count, row in enumerate(read_rows(path, domain.bundle)):
         if count == MAX_ROWS:
-            raise fault("too-large", f"a file to evaluate can have at most {MAX_ROWS:,} rows", Span(str(path)))
+            raise fault(
+                "too-large", f"a file to evaluate or train on can have at most {MAX_ROWS:,} rows", Span(str(path))
+            )
         try:
-            if row.error:
-                raise NlgcError(row.error)
-            yield Case(row.line, domain.read(row.mr or ""), row.query, [row.text] if row.text is not None else [])
+            yield Case(row.line, domain.read(row.given_mr()), row.query, [row.text] if row.text is not None else [])
         except NlgcError as error:
-            faults.append(replace(error.diagnostics[0], span=Span(str(path), row.line)))
+            faults.append(error.at(str(path), row.line))
 
 
 def grouped(cases: Iterable[Case]) -> list[Case]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from .records import Record
 
 
-class Change(NamedTuple):
+class Difference(NamedTuple):
     line: int
     mr: str
     before: str
@@ -17,7 +17,7 @@ class Change(NamedTuple):
 
 class Comparison(NamedTuple):
     pairs: list[tuple[Record, Record]]  # the saved record and today's, for each MR that both runs have
-    changes: list[Change]
+    changes: list[Difference]
     only_now: int
     only_saved: int
 
@@ -29,7 +29,7 @@ def compare(saved: Iterable[Record], records: Sequence[Record]) -> Comparison:
         waiting.setdefault((record.mr, record.query), []).append(record)
     pairs = [(old.pop(), new) for new in records if (old := waiting.get((new.mr, new.query)))]
     changes = [
-        Change(new.line, new.mr, old.text, new.text, old.source, new.source)
+        Difference(new.line, new.mr, old.text, new.text, old.source, new.source)
         for old, new in pairs
         if old.text != new.text
     ]

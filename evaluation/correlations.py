@@ -4,20 +4,21 @@ from collections.abc import Sequence
 from math import atanh, sqrt, tanh
 from statistics import StatisticsError, correlation
 
-from ..runtime.scorers.registry import Scorers
+from ..runtime.assembly import Runtime
+from ..runtime.candidates import as_shown
 from .estimates import Figure
 from .records import Record
-from .reranking import as_shown
 
 _NAMES = ("pbleu", "pbbleu", "pbertscore precision", "pbertscore recall", "pbertscore f1")
 
 
-def correlations(scorers: Scorers, records: Sequence[Record]) -> dict[str, Figure]:
+def correlations(runtime: Runtime, records: Sequence[Record]) -> dict[str, Figure]:
     """Pearson's r over the distinct candidates. A metric is left out if it, or slot accuracy, never varies."""
-    accuracies, rows = [], []
+    accuracies, rows, scorers = [], [], runtime.scorers
     for record in records:
         if record.candidates:
-            mr, texts = as_shown(scorers, record)
+            shown, texts = as_shown(scorers, runtime.request(record.mr), record.candidates)
+            mr = shown.lexicalized
             accuracies += [scored.verdict.slot_accuracy for scored in texts]
             pairs = zip(scorers.scorer("pbleu")(mr, texts), scorers.similarities(mr, texts), strict=True)
             rows += [(pbleu, alike.beyond_bleu, *alike.bertscore) for pbleu, alike in pairs]

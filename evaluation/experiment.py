@@ -1,34 +1,34 @@
-"""One `nlgc eval`: gets records from a generator, a saved run or another system, and reports on each setting."""
+"""One `nlgc eval`: answers MRs, or reads a saved run or another system's texts, and reports on each setting."""
 
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from ..compiler.bundle import Bundle, Ranker
 from ..compiler.compile import parse_ranker
 from ..compiler.domain import Domain
+from ..compiler.spec.bundle import Bundle, Ranker
 from ..dsl.diagnostics import Diagnostic, NlgcError, Span, fault
-from ..runtime.answers import Source
+from ..runtime.answers import SourceName
+from ..runtime.assembly import Runtime
 from ..runtime.backends.protocol import Backend
-from ..runtime.generator import Generator
 from ..runtime.ranking import scorers_of
 from ..runtime.settings import configured
 from ..runtime.specs import load_bundle
 from .act_judge import ActJudge
-from .answering import Answering, given_records
+from .answering import answered, given_records
 from .cases import Case, chosen, grouped, read_cases, read_corpus, with_examples
 from .correlations import correlations
 from .grades import Grader
 from .metrics import Metric, reconstruction
 from .records import Record
 from .report import Report, report_of
-from .reranking import CHEAP_SCORERS, add_scores, judged_again, reranked
+from .reranking import CHEAP_SCORERS, add_scores, refreshed, reranked
 from .runs import Run, RunWriter, is_run
 
 MAX_SETTINGS = 1_000
@@ -44,7 +44,7 @@ class Plan:
     limit: int | None = None
     per_act: int | None = None
     seed: int = 0
-    via: Source | None = None
+    via: SourceName | None = None
     gated: bool | None = None  # None: as in the saved run, or else gated
     batched: bool = True
     styles: Sequence[str] = ()
@@ -87,13 +87,13 @@ class Experiment:
         if plan.examples:
             corpus = read_corpus(Domain(self.bundle), plan.examples, self.skipped)
             self.bundle = with_examples(self.bundle, corpus, plan.examples_per_act, plan.seed)
-        self.generator = self._generator(self.bundle)
-        self.domain, self.scorers = self.generator.domain, self.generator.scorers
+        self.runtime = self._runtime(self.bundle)
+        self.domain = self.runtime.domain
         self.rankers = [parse_ranker(text) for text in dict.fromkeys(plan.rankers)]
         for name in {name for ranker in self.rankers for name in scorers_of(ranker)} - {"act"}:
-            self.scorers.scorer(name)
+            self.runtime.scorers.scorer(name)
         self.against = self._valid(Run(plan.against), []) if plan.against else None
-        student = plan.reconstructor or self.generator.judge.student
+        student = plan.reconstructor or self.runtime.judge.learned.student
         self.metrics = [*plan.metrics, *([reconstruction(self.domain, student)] if student else [])]
         self._judge_corpus = read_corpus(self.domain, plan.judge_from, self.skipped) if plan.judge_from else []
         self._grader: Grader | None = None
@@ -129,7 +129,7 @@ class Experiment:
         for run in runs:
             records = self._valid(run, self.faults)
             drawn = {case.line for case in self._chosen(self._cases(records))}
-            records = [judged_again(self.scorers, record) for at, record in enumerate(records) if at in drawn]
+            records = [refreshed(self.runtime, record) for at, record in enumerate(records) if at in drawn]
             settings = run.settings | {"judged_with": self._identity()["spec"]}
             gated = bool(run.settings.get("gated", True)) if plan.gated is None else plan.gated
             for ranker in self.rankers or [None if plan.gated is None else self.bundle.ranker]:
@@ -151,39 +151,48 @@ class Experiment:
         candidates = None if gated or "candidates" in plan.settings else PAPER_CANDIDATES
         first, *others = self.rankers or [self.bundle.ranker]
         base = self.bundle.model_copy(update={"ranker": first})
-        generators = [
-            self._generator(configured(base, model=model, style=style, shots=shots, candidates=candidates))
+        runtimes = [
+            self._runtime(configured(base, model=model, style=style, shots=shots, candidates=candidates))
             for model, style, shots in product(*sweeps)
         ]
-        for generator in generators:
-            _ = generator.domain.prompter  # an unknown style is refused before any model runs
-        several, backends = len(generators) > 1, {}
-        while generators:
-            generator = generators.pop(0)
-            model, prompt = generator.bundle.generate.model, generator.bundle.prompt
+        for runtime in runtimes:
+            _ = runtime.domain.prompter  # an unknown style is refused before any model runs
+        several, backends = len(runtimes) > 1, {}
+        while runtimes:
+            runtime = runtimes.pop(0)
+            model, prompt = runtime.bundle.generate.model, runtime.bundle.prompt
             if backends.get(model):
-                generator.backend = backends[model]
+                runtime.backend = backends[model]
             backends.clear()  # one model at a time is in memory
-            settings = self._settings(generator.bundle, via, gated)
-            answering = Answering(generator, cases, plan.seed, via, gated, plan.batched)
-            answers = self.progress(answering)
-            answers = answers if gated else (reranked(self.scorers, record, first, False) for record in answers)
-            scored = (add_scores(self.scorers, record, [*CHEAP_SCORERS]) for record in answers)
+            settings = self._settings(runtime.bundle, via, gated)
+            refused: list[Diagnostic] = []  # such as an MR with too long a query; these have no record
+            answers = self.progress(self._answered(runtime, cases, via, gated, refused))
+            answers = answers if gated else (reranked(self.runtime, record, first, False) for record in answers)
+            scored = (add_scores(self.runtime, record, CHEAP_SCORERS) for record in answers)
             records = self._kept(scored, settings, self._file(f"{model} {prompt.style} {prompt.shots}", several))
-            refused = [replace(e.diagnostics[0], span=Span(str(plan.input), c.line)) for c, e in answering.refused]
             self.faults = list(dict.fromkeys([*self.faults, *refused]))
             if not records:
-                raise answering.refused[0][1]
-            backends[model] = vars(generator).get("backend")
+                raise NlgcError(refused[0])
+            backends[model] = vars(runtime).get("backend")
             yield self._report(records, settings)
             for ranker in others:
                 yield self._report(self._reranked(records, ranker, gated), settings | {"rank": ranker.name}, False)
 
-    def _generator(self, bundle: Bundle) -> Generator:
-        return Generator(bundle, self.spec, self.backend, cache=self.plan.via == "cache")
+    def _answered(
+        self, runtime: Runtime, cases: list[Case], via: SourceName | None, gated: bool, refused: list[Diagnostic]
+    ) -> Iterator[Record]:
+        results = answered(runtime, cases, self.plan.seed, via, gated, self.plan.batched)
+        for case, result in zip(cases, results, strict=True):
+            if isinstance(result, NlgcError):
+                refused.append(result.at(str(self.plan.input), case.line))
+            else:
+                yield result
+
+    def _runtime(self, bundle: Bundle) -> Runtime:
+        return Runtime(bundle, self.spec, self.backend, cache=self.plan.via == "cache")
 
     def _reranked(self, records: list[Record], ranker: Ranker, gated: bool) -> list[Record]:
-        return [reranked(self.scorers, record, ranker, gated) for record in records]
+        return [reranked(self.runtime, record, ranker, gated) for record in records]
 
     def _chosen(self, cases: Sequence[Case]) -> list[Case]:
         if not cases:
@@ -202,7 +211,7 @@ class Experiment:
                 self.domain.read(run[index].mr)
                 records.append(run[index])
             except NlgcError as error:
-                faults.append(replace(error.diagnostics[0], span=Span(str(run.path), index + 2)))
+                faults.append(error.at(str(run.path), index + 2))
         return records
 
     def _file(self, label: str, several: bool) -> Path | None:
@@ -224,10 +233,10 @@ class Experiment:
         plan = self.plan
         if self._grader is None:
             act_judge = ActJudge(self.domain, self._cases(records), self._judge_corpus, plan.judge_model)
-            self._grader = Grader(self.generator.judge, act_judge)
+            self._grader = Grader(self.runtime.gate, act_judge)
         report = report_of(self._grader, records, settings, self.metrics, self.against)
         if plan.correlations and new_candidates:
-            report.correlations = correlations(self.scorers, records)
+            report.correlations = correlations(self.runtime, records)
             report.judges["correlations"] = (
                 f"with the rule checks' slot accuracy; encoder {self.bundle.generate.encoder}"
             )
@@ -239,7 +248,7 @@ class Experiment:
         drawn = {"limit": plan.limit, "per_act": plan.per_act, "seed": plan.seed}
         return identity | {"input": plan.input and plan.input.name} | drawn
 
-    def _settings(self, bundle: Bundle, via: Source | None, gated: bool) -> dict[str, Any]:
+    def _settings(self, bundle: Bundle, via: SourceName | None, gated: bool) -> dict[str, Any]:
         plan = self.plan
         settings = self._identity() | {"via": via or "any", "gated": gated}
         if via in (None, "llm"):

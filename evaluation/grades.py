@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from ..compiler.checks import Problem
-from ..runtime.judge import Judge
+from ..compiler.verdicts import Problem
+from ..runtime.gate import Gate
+from ..runtime.requests import Request
 from .act_judge import ActJudge
 from .cases import act_label
 from .records import Record
@@ -40,17 +41,17 @@ class Graded(NamedTuple):
 class Grader:
     """Remembers its grades, since every ranker of a sweep chooses among the same texts."""
 
-    def __init__(self, judge: Judge, act_judge: ActJudge) -> None:
-        self.judge, self.act_judge = judge, act_judge
+    def __init__(self, gate: Gate, act_judge: ActJudge) -> None:
+        self.gate, self.act_judge = gate, act_judge
         self._grades: dict[tuple[str, str], Grade] = {}
 
     def graded(self, record: Record) -> Graded:
-        domain = self.judge.domain
+        domain = self.gate.domain
         mr = domain.read(record.mr)
         texts = [record.text, *(record.candidates[index].text for index in record.samples)]
         if new := [text for text in dict.fromkeys(texts) if (record.mr, text) not in self._grades]:
-            for text, right_act in zip(new, self.act_judge.performs(mr, new), strict=True):
-                verdict = self.judge.verify(mr, text)
+            verdicts = self.gate.verdicts(Request.of(domain, mr), new)
+            for text, verdict, right_act in zip(new, verdicts, self.act_judge.performs(mr, new), strict=True):
                 self._grades[record.mr, text] = Grade(verdict.slots, verdict.slot_errors, right_act, verdict.problems)
         answer, *samples = [self._grades[record.mr, text] for text in texts]
         return Graded(record, act_label(mr), answer, samples, record.text == domain.checker.expect(mr).template)

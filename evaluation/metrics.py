@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiler.domain import Domain
-from ..runtime.answers import SOURCES
+from ..runtime.requests import SOURCES
 from .estimates import Bleu, Figure, complement, distinct, ratio, share
 from .grades import Grade, Graded
 from .records import Record

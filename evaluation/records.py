@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field
 
 from ..runtime.answers import Candidate
 
 GIVEN = "given"  # the source of a text from another system
-LIKELIHOOD = "likelihood"  # among a candidate's scores: the one that only the model that wrote it can give
+_LIKELIHOOD = "likelihood"  # in a saved candidate's scores: the one that only the model that wrote it can give
 
 
 @dataclass(slots=True)
@@ -29,6 +29,8 @@ class Record:
     def __post_init__(self) -> None:
         if any(index >= len(self.candidates) for index in self.samples):
             raise ValueError("a sample names a candidate that is not there")
+        for candidate in self.candidates:
+            candidate.likelihood = candidate.scores.get(_LIKELIHOOD, candidate.likelihood)
 
     def as_dict(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in self.__slots__}
@@ -37,12 +39,5 @@ class Record:
 
 def _candidate_dict(candidate: Candidate) -> dict[str, Any]:
     verdict = candidate.verdict._asdict() | {"problems": [problem._asdict() for problem in candidate.verdict.problems]}
-    return {"text": candidate.text, "pattern": candidate.pattern, "verdict": verdict, "scores": candidate.scores}
-
-
-def record_parser() -> TypeAdapter[Record]:
-    from ..compiler.checks import Verdict
-
-    parser = TypeAdapter(Record)
-    parser.rebuild(_types_namespace={"Verdict": Verdict})
-    return parser
+    scores = candidate.scores | ({} if candidate.likelihood is None else {_LIKELIHOOD: candidate.likelihood})
+    return {"text": candidate.text, "pattern": candidate.pattern, "verdict": verdict, "scores": scores}

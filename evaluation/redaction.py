@@ -3,23 +3,17 @@
 import re
 from dataclasses import replace
 
-from ..compiler.bundle import Slot
-from ..compiler.checks import Problem
 from ..compiler.domain import Domain
-from ..compiler.secrets import find_leaks
-from ..compiler.shapes import map_values
-from ..dsl.mr import MR, Node, write_mr
+from ..compiler.meaning.secrets import find_leaks
+from ..compiler.meaning.values import secrets_of
+from ..compiler.spec.bundle import Slot
+from ..compiler.verdicts import Problem
+from ..dsl.mr import MR, Node, map_values, write_mr
 from ..runtime.answers import Candidate
-from ..runtime.policies import Policies
-from ..runtime.scorers.wording import with_values_of
+from ..runtime.learned.wording import with_values_of
 from .records import Record
 
 _PIECE = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+")
-
-
-def has_sensitive(domain: Domain, mr: MR) -> bool:
-    sensitive = {name.rpartition(".")[2] for name, slot in domain.bundle.slots.items() if slot.sensitive}
-    return any(node.name in sensitive or has_sensitive(domain, node.children) for node in mr) if sensitive else False
 
 
 def _sample(slot: Slot) -> str:
@@ -30,9 +24,9 @@ class Redactor:
     def __init__(self, domain: Domain, mr: MR) -> None:
         self.domain = domain
         self.real = domain.shapes.of(mr, ordered=False, only_sensitive=True)
-        self.safe = domain.shapes.with_stand_ins(self.real)
+        self.safe = domain.stand_ins.of(self.real._replace(outcomes=None) if self.real.revealing else self.real)
         self._swaps = {bound.value: self.safe.bindings[name].value for name, bound in self.real.bindings.items()}
-        self._secrets = [value for _, value in Policies(domain.bundle).secrets(mr) if isinstance(value, str)]
+        self._secrets = [value for slot, value in secrets_of(domain.bundle, mr) if slot.type != "bool"]
         self.mr = tuple(self._without_secrets(node, hidden=False) for node in mr)
         self._public = [write_mr(self.mr), domain.template(self.mr)]
         self._public_pieces = set(_PIECE.findall(" ".join(self._public).casefold()))
@@ -84,18 +78,18 @@ class Redactor:
         if verdict.ok and not candidate.verdict.ok:
             kind = candidate.verdict.problems[0].kind
             verdict = verdict._replace(problems=[Problem(kind, "refused with its real values", (0, len(text)))])
-        pattern = self.domain.shapes.delexicalize_partly(self.domain.shapes.of(self.mr), text)[0]
-        return Candidate(text, pattern, verdict, candidate.scores)
+        pattern = self.domain.delexicalize_partly(self.domain.shapes.of(self.mr), text)[0]
+        return replace(candidate, text=text, pattern=pattern, verdict=verdict)
 
 
 def redacted(domain: Domain, record: Record) -> Record:
     """A query is the user's own words, which can hold a value in any form: it is left out."""
     if not any(slot.sensitive for slot in domain.bundle.slots.values()):
         return record
-    if not has_sensitive(domain, mr := domain.read(record.mr)):
+    if not (shape := domain.shapes.of(mr := domain.read(record.mr))).sensitive:
         return record
     redactor = Redactor(domain, mr)
-    if Policies(domain.bundle).has_secret_in_key(mr):  # a yes or no shows in the whole wording
+    if shape.revealing:  # such a value shows in the whole wording
         safe = redactor.mr
         return replace(
             record, mr=write_mr(safe), query=None, text=domain.template(safe), references=[], candidates=[], samples=[]

@@ -108,7 +108,7 @@ def _of_act(rows: list[Graded]) -> Figures:
 
 
 def _judges(grader: Grader, has_bleu: bool) -> dict[str, str]:
-    skipped = "".join(f"; the {check} was skipped: {reason}" for check, reason in grader.judge.skipped.items())
+    skipped = "".join(f"; the {check} was skipped: {reason}" for check, reason in grader.gate.judge.skipped.items())
     judges = {
         "perf": "no slot error and the right act, by the two judges below; a template answer is a miss",
         "sacc, ser": "the spec's rule checks, which also gate and rank",
@@ -119,7 +119,7 @@ def _judges(grader: Grader, has_bleu: bool) -> dict[str, str]:
 
 
 def _safe(grader: Grader, row: Graded) -> Graded:
-    record = redacted(grader.judge.domain, row.record)
+    record = redacted(grader.gate.domain, row.record)
     if record is row.record:
         return row
     problems = [problem._replace(message="", span=(0, 0)) for problem in row.answer.problems]

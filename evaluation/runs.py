@@ -7,11 +7,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO, Self, overload
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from ..compiler.domain import Domain
 from ..dsl.diagnostics import Span, fault
-from .records import Record, record_parser
+from .records import Record
 from .redaction import redacted
 
 RUN_FORMAT = 1
@@ -76,7 +76,7 @@ class Run(Sequence[Record]):
             self._places = list(self._index(file))
         self.domain = str(header.get("domain", ""))
         self.settings: dict[str, Any] = header["settings"]
-        self._parser = record_parser()
+        self._parser = TypeAdapter(Record)
         self._record = lru_cache(maxsize=512)(self._read)
 
     def _open(self) -> BinaryIO:

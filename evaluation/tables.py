@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..runtime.answers import SOURCES
+from ..runtime.requests import SOURCES
 from .estimates import Figure
 from .metrics import METRICS, Figures
 from .records import GIVEN

@@ -1,28 +1,12 @@
 """What goes into the runtime, and what comes out."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple
 
-from ..compiler.shapes import Shape
-from ..dsl.diagnostics import fault, suggest
-from ..dsl.mr import MR
+from ..compiler.verdicts import Verdict
 from ..dsl.notations import MRInput
 
-if TYPE_CHECKING:
-    from ..compiler.checks import Verdict
-
-Source = Literal["phrasebook", "cache", "student", "llm", "template"]
-Via = Source | Collection[Source] | None  # the sources to try before the template; None is all of them
-
-SOURCES: tuple[Source, ...] = get_args(Source)
-
-
-def sources_of(via: Via) -> tuple[Source, ...]:
-    sources = SOURCES if via is None else (via,) if isinstance(via, str) else tuple(via)
-    if via is not None and (unknown := [source for source in sources if source not in SOURCES]):
-        raise fault("unknown-source", f"there is no source `{unknown[0]}`", hint=suggest(unknown[0], SOURCES))
-    return sources
+SourceName = Literal["phrasebook", "cache", "student", "llm", "template"]
 
 
 class Turn(NamedTuple):
@@ -34,10 +18,14 @@ class Turn(NamedTuple):
 
 @dataclass(slots=True)
 class Candidate:
+    """A text that a model wrote."""
+
     text: str
     pattern: str  # the text, delexicalized
-    verdict: "Verdict"
+    verdict: Verdict
     scores: dict[str, float] = field(default_factory=dict)
+    likelihood: float | None = None  # the mean probability of its tokens, by the model that wrote it
+    draws: tuple[int, ...] = ()  # the places, among the samples for its request, at which the model wrote it
 
     def as_dict(self) -> dict[str, Any]:
         problems = [problem._asdict() for problem in self.verdict.problems]
@@ -46,7 +34,7 @@ class Candidate:
 
 class Answer(NamedTuple):
     text: str
-    source: Source
+    source: SourceName
     # What vouches for the text: the spec's checks, a reviewer, or the author of the template.
     basis: Literal["checked", "approved", "template"] = "checked"
     candidates: tuple[Candidate, ...] = ()  # in rank order, those that failed last
@@ -66,16 +54,3 @@ class Answer(NamedTuple):
                 "decided_by": self.decided_by,
             }
         return fields
-
-
-@dataclass(slots=True, eq=False)
-class Job:
-    """One request on its way through the sources."""
-
-    mr: MR
-    shape: Shape
-    query: str | None
-    seed: int
-    sources: tuple[Source, ...]  # those that may answer it, besides the template
-    answer: Answer | None = None
-    given: MRInput | None = None  # the MR as the caller wrote it

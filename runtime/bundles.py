@@ -5,8 +5,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from ..compiler.bundle import BUNDLE_FORMAT, Bundle
 from ..compiler.domain import Domain
+from ..compiler.spec.bundle import BUNDLE_FORMAT, Bundle
+from ..compiler.spec.comparisons import find_value_tests
 from ..dsl.diagnostics import Span, fault
 from ..dsl.mr import write_mr
 from .files import read_text, write_text
@@ -34,20 +35,19 @@ def bundle_files(bundle: Bundle) -> dict[str, str]:
 
 def _views(domain: Domain) -> dict[str, str]:
     from ..compiler.prompts import kind_of
-    from ..compiler.sampler import Sampler
-    from ..compiler.textualize import pseudo_reference, textualize
+    from ..compiler.realize.textualize import pseudo_reference, textualize
 
-    sampler, prompter = Sampler(domain), domain.prompter
+    sampler, prompter = domain.sampler(), domain.prompter
     mrs = [example.mr for example in reversed(domain.examples)] + [sampler.arbitrary(act) for act in domain.bundle.acts]
     views, lines, kinds = {}, [], set()
     for mr in mrs:
         if (kind := kind_of(mr)) not in kinds:
             kinds.add(kind)
             name = "+".join(sorted(kind.acts))[:200] + (".tree" if kind.is_tree else "")
-            views[f"prompts/{name}.txt"] = prompter.prompt(prompter.shape_of(mr)).text + "\n"
+            views[f"prompts/{name}.txt"] = prompter.prompt(domain.shapes.for_models(domain.shapes.of(mr))).text + "\n"
             lines.append(
-                f"MR:               {write_mr(mr)}\npseudo-reference: {pseudo_reference(domain, mr)}\n"
-                f"textualized:      {textualize(domain, mr)}\ntemplate:         {domain.template(mr)}\n"
+                f"MR:               {write_mr(mr)}\npseudo-reference: {pseudo_reference(domain.values, mr)}\n"
+                f"textualized:      {textualize(domain.values, mr)}\ntemplate:         {domain.template(mr)}\n"
             )
     return views | {"pseudo-references.txt": "\n".join(lines)}
 
@@ -76,11 +76,13 @@ def read_bundle(folder: Path) -> Bundle:
     for name in _PARTS:
         fields |= _read_part(folder / name)
     try:
-        return Bundle.model_validate(fields)
+        bundle = Bundle.model_validate(fields)
     except ValidationError as error:
         problem = error.errors()[0]
         message = f"`{'.'.join(map(str, problem['loc']))}`: {problem['msg']}"
         raise fault("bad-bundle", message, Span(str(folder)), "compile the spec again") from None
+    bundle.value_tests = find_value_tests(bundle)
+    return bundle
 
 
 def _read_part(path: Path) -> dict[str, object]:

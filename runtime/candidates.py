@@ -1,57 +1,63 @@
-"""Checks what a model wrote for one shape, and chooses among it for one request."""
+"""Checks what a model wrote for one shape, and chooses among it for one request.
 
-from typing import NamedTuple
+Models and scorers see a shape with stand-in values. A text must pass the gate with those, and again with the request's.
+"""
 
-from ..compiler.bundle import Ranker
-from ..compiler.checks import Problem, Verdict
-from ..compiler.shapes import Shape
-from .answers import Candidate, Job
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from ..compiler.meaning.shapes import Shape
+from ..compiler.spec.bundle import Ranker
+from ..compiler.spec.patterns import placeholders_of
+from ..compiler.verdicts import Problem, Verdict
+from .answers import Candidate
+from .gate import Gate
 from .ranking import rank, scorers_of
-from .scorers.registry import Scored, Scorers
-
-
-class Attempt(NamedTuple):
-    scored: Scored
-    pattern: str
+from .requests import Request
+from .scorers.registry import Scorers
 
 
 class Pool:
-    """The distinct texts that a model wrote for `shown`, a shape with stand-in values."""
+    """The distinct texts that a model wrote for a shape, with the stand-ins that it was shown."""
 
-    def __init__(self, scorers: Scorers, shown: Shape) -> None:
-        self.scorers, self.judge, self.shown = scorers, scorers.judge, shown
-        self.mr = shown.lexicalized
-        self.attempts: dict[str, Attempt] = {}
+    def __init__(self, gate: Gate, scorers: Scorers, shape: Shape) -> None:
+        self.gate, self.scorers, self.domain = gate, scorers, gate.domain
+        shown = self.domain.stand_ins.of(shape)
+        self.shown, self.mr = shown, shown.lexicalized
+        self._request = Request.of(self.domain, self.mr)
+        self.candidates: dict[str, Candidate] = {}
 
     @property
     def passed(self) -> int:
-        return sum(attempt.scored.verdict.ok for attempt in self.attempts.values())
+        return sum(candidate.verdict.ok for candidate in self.candidates.values())
 
-    def add(self, text: str, finished: bool = True, likelihood: float | None = None) -> Attempt:
-        text = self.judge.domain.checker.expect(self.mr).tidied(text) if finished else text
-        if text in self.attempts and not (finished and self.attempts[text].scored.likelihood is None and likelihood):
-            return self.attempts[text]
-        verdict = self.judge.verify(self.mr, text)
-        pattern, holds = self.judge.domain.shapes.delexicalize_partly(self.shown, text)
+    def add(self, text: str, finished: bool = True, likelihood: float | None = None) -> Candidate:
+        text = self.domain.checker.expect(self.mr).tidied(text) if finished else text
+        if (known := self.candidates.get(text)) and not (finished and known.likelihood is None and likelihood):
+            return known
+        [verdict] = self.gate.verdicts(self._request, [text])
+        pattern, holds = self.domain.delexicalize_partly(self.shown, text)
         if not finished:
-            verdict = _with(verdict, Problem("truncation", "the model was stopped here", (len(text), len(text))))
+            verdict = verdict.with_problem(Problem("truncation", "the model was stopped here", (len(text), len(text))))
         elif verdict.ok and not holds:
-            verdict = _with(verdict, Problem("placeholder", "this would not hold for other values", (0, len(text))))
-        attempt = self.attempts[text] = Attempt(Scored(text, verdict, likelihood if finished else None), pattern)
-        return attempt
+            verdict = verdict.with_problem(
+                Problem("placeholder", "this would not hold for other values", (0, len(text)))
+            )
+        draws = known.draws if known else ()
+        self.candidates[text] = Candidate(text, pattern, verdict, {}, likelihood if finished else None, draws)
+        return self.candidates[text]
 
-    def ranked(self, job: Job, ranker: Ranker) -> tuple[list[Candidate], str]:
-        """The candidates with the request's own values, those that pass first; and the step that decided."""
-        attempts = list(self.attempts.values())
-        scores = self.scorers.score(self.mr, [attempt.scored for attempt in attempts], scorers_of(ranker))
-        return order_candidates([self._candidate(job, *pair) for pair in zip(attempts, scores, strict=True)], ranker)
-
-    def _candidate(self, job: Job, attempt: Attempt, scores: dict[str, float]) -> Candidate:
-        text, before = self.judge.domain.shapes.relexicalize(job.shape, attempt.pattern), attempt.scored.verdict
-        verdict = before if text == attempt.scored.text else self.judge.verify(job.mr, text)
-        if verdict.ok and not before.ok:
-            verdict = _with(verdict, before.problems[-1]._replace(span=(len(text), len(text))))
-        return Candidate(text, attempt.pattern, verdict, scores)
+    def ranked(self, request: Request, shape: Shape) -> tuple[list[Candidate], str]:
+        """Returns the candidates with the values of `shape`, the request's own; and the ranking step that decided."""
+        shown, ranker = list(self.candidates.values()), self.domain.bundle.ranker
+        texts = [self.domain.shapes.relexicalize(shape, candidate.pattern) for candidate in shown]
+        verdicts, scores = self.gate.verdicts(request, texts), self.scorers.score(self.mr, shown, scorers_of(ranker))
+        candidates = []
+        for before, text, verdict, row in zip(shown, texts, verdicts, scores, strict=True):
+            if verdict.ok and not before.verdict.ok:
+                verdict = verdict.with_problem(before.verdict.problems[-1]._replace(span=(len(text), len(text))))
+            candidates.append(replace(before, text=text, verdict=verdict, scores=row))
+        return order_candidates(candidates, ranker)
 
 
 def order_candidates(candidates: list[Candidate], ranker: Ranker) -> tuple[list[Candidate], str]:
@@ -63,5 +69,38 @@ def order_candidates(candidates: list[Candidate], ranker: Ranker) -> tuple[list[
     return [passed[index] for index in ranking.order] + failed, "checks" if len(passed) == 1 else ranking.decided_by
 
 
-def _with(verdict: Verdict, problem: Problem) -> Verdict:
-    return verdict._replace(problems=[*verdict.problems, problem])
+def judged_again(gate: Gate, request: Request, candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Returns saved candidates with the verdicts of today's spec and phrasebook."""
+
+    def kept(verdict: Verdict, saved: Verdict) -> Verdict:
+        """The text alone does not show that the model was stopped, or that it would not hold for other values."""
+        unseen = {"truncation", "placeholder"} - {problem.kind for problem in verdict.problems}
+        return verdict._replace(problems=verdict.problems + [found for found in saved.problems if found.kind in unseen])
+
+    verdicts = gate.verdicts(request, [candidate.text for candidate in candidates])
+    return [replace(old, verdict=kept(verdict, old.verdict)) for old, verdict in zip(candidates, verdicts, strict=True)]
+
+
+def as_shown(scorers: Scorers, request: Request, candidates: Sequence[Candidate]) -> tuple[Shape, list[Candidate]]:
+    """Returns the shape and the candidates with stand-in values, as scorers see them."""
+    domain = scorers.domain
+    shown = domain.stand_ins.of(shape := domain.shapes.for_models(request.shape))
+
+    def pattern_of(candidate: Candidate) -> str:
+        """A candidate may have been saved when the spec delexicalized other slots."""
+        fits = candidate.pattern and shape.bindings.keys() >= {*placeholders_of(candidate.pattern)}
+        is_current = fits and domain.shapes.relexicalize(shape, candidate.pattern) == candidate.text
+        return candidate.pattern if is_current else domain.delexicalize_partly(shape, candidate.text)[0]
+
+    return shown, [replace(c, text=domain.shapes.relexicalize(shown, pattern_of(c))) for c in candidates]
+
+
+def scored(
+    scorers: Scorers, request: Request, candidates: Sequence[Candidate], names: Iterable[str]
+) -> list[Candidate]:
+    """Returns the candidates with those of the named scores that they lack."""
+    if not (missing := [name for name in dict.fromkeys(names) if any(name not in c.scores for c in candidates)]):
+        return list(candidates)
+    shown, texts = as_shown(scorers, request, candidates)
+    rows = scorers.score(shown.lexicalized, texts, missing)
+    return [replace(candidate, scores=row | candidate.scores) for candidate, row in zip(candidates, rows, strict=True)]

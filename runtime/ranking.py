@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from math import prod
 from typing import NamedTuple
 
-from ..compiler.bundle import Ranker, RankStep
+from ..compiler.spec.bundle import Ranker, RankStep
 
 # What `act` means on its own in a priority chain: 1 if classed as the wanted act, 0.5 if as `other`, else 0.
 ACT_CLASS = "act_class"

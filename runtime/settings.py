@@ -1,13 +1,39 @@
 """Settings given at load time, laid over a spec's own."""
 
-from typing import Any
+from typing import Any, Literal, TypedDict
 
 from pydantic import ValidationError
 
-from ..compiler.bundle import Bundle
+from ..compiler.spec.bundle import Bundle
 from ..dsl.diagnostics import fault, suggest
 
 _BLOCKS = ("prompt", "generate", "check")
+
+
+class Settings(TypedDict, total=False):
+    """What `load` takes in place of the spec's `rank` line, and of its `prompt`, `generate` and `check` blocks."""
+
+    rank: str | None
+    style: str | None
+    shots: int | None
+    chat: bool | None
+    query: bool | None
+    placeholders: Literal["samples", "names", "none"] | None
+    model: str | None
+    candidates: int | None
+    wave: int | None
+    enough: int | None
+    temperature: float | None
+    top_p: float | None
+    max_tokens: int | None
+    fluency_model: str | None
+    encoder: str | None
+    max_words: int | None
+    max_characters: int | None
+    phrasing: Literal["free", "attested"] | None
+    act_classifier: str | None
+    acceptability: str | None
+    reconstruction: bool | None
 
 
 def configured(bundle: Bundle, rank: str | None = None, **settings: Any) -> Bundle:

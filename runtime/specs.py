@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..compiler.bundle import Bundle
+from ..compiler.spec.bundle import Bundle
 from ..dsl.diagnostics import Diagnostic, Span, fault, suggest
 from .cache.compiled import Inputs, cached_bundle, content_of, keep_bundle
 from .files import read_text

@@ -10,11 +10,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..compiler.bundle import Bundle
+from ..compiler.spec.bundle import Bundle
 from ..dsl.diagnostics import NlgcError, fault
-from .answers import Answer, Turn, Via
+from .answers import Answer, Turn
+from .assembly import Runtime
 from .extras import require
-from .generator import Generator
+from .generator import Generator, runtime_of
+from .requests import Via
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -51,14 +53,15 @@ def generate_spread(
     """As `generate_many` with errors returned. Each worker opens the spec's model, and the cache of NLGC_CACHE."""
     if workers == 1:
         return generator.generate_many(turns, seed=seed, via=via, errors="return")
-    path, cache = generator.path and generator.path.absolute(), generator.cache.store is not None
-    return spread(partial(_answerer, generator.bundle, path, cache, seed, via), turns, workers)
+    runtime = runtime_of(generator)
+    path, cache = runtime.path and runtime.path.absolute(), runtime.cache.store is not None
+    return spread(partial(_answerer, runtime.bundle, path, cache, seed, via), turns, workers)
 
 
 def _answerer(
     bundle: Bundle, path: Path | None, cache: bool, seed: int, via: Via
 ) -> Callable[[Iterable[Turn]], Iterator[Answer | NlgcError]]:
-    generator = Generator(bundle, path, cache=cache)
+    generator = Generator(Runtime(bundle, path, cache=cache))
     return lambda turns: generate_spread(generator, turns, 1, seed, via)
 
 

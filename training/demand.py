@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from ..compiler.sampler import Sampler
-from ..compiler.shapes import Shape
+from ..compiler.meaning.shapes import Shape
 from ..dsl.diagnostics import NlgcError
 from ..dsl.mr import MR
-from ..runtime import Generator
-from ..runtime.phrasebook.composition import parts_of
+from ..runtime.answers import Answer
+from ..runtime.assembly import Runtime
+from ..runtime.requests import Request
+from ..runtime.sources.composition import parts_of
 
 _SAMPLED_WEIGHT = 0.1  # at most, of one MR drawn from the spec beside one from traffic
 # Taken off each count, as in absolute discounting: a shape that was seen once is mostly never seen again.
@@ -19,8 +20,8 @@ _WHOLE_WEIGHT = 0.25  # of a shape that its parts would answer too, if less flue
 class Demand:
     """How often each shape is asked for, whole or as a part of another. It holds stand-ins in place of values."""
 
-    def __init__(self, generator: Generator) -> None:
-        self.generator, self.domain = generator, generator.domain
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime, self.domain = runtime, runtime.domain
         self.requests = 0
         self.shapes: dict[str, Shape] = {}
         self.wholes = Counter[str]()
@@ -29,9 +30,9 @@ class Demand:
 
     def add(self, mr: MR) -> None:
         self.requests += 1
-        if self.generator.policies.of(mr) != "checked":
+        if (shape := self.domain.shapes.of(mr)).policy != "checked":
             return
-        key = self._keep(self.domain.shapes.of(mr))
+        key = self._keep(shape)
         if key not in self.parts:
             parts = parts_of(self.domain, self.shapes[key].lexicalized)
             self.parts[key] = list(dict.fromkeys(map(self._keep, parts))) if all(map(self._is_valid, parts)) else []
@@ -39,8 +40,8 @@ class Demand:
         self.seen.update({key, *self.parts[key]})
 
     def _keep(self, shape: Shape) -> str:
-        if (key := shape.key) not in self.shapes:
-            self.shapes[key] = self.domain.shapes.with_stand_ins(shape)
+        if (key := shape.identity) not in self.shapes:
+            self.shapes[key] = self.domain.stand_ins.of(shape)
         return key
 
     def _is_valid(self, part: Shape) -> bool:
@@ -61,10 +62,10 @@ class Demand:
         return {key: weight * (1 - _DISCOUNT / self.seen[key]) for key, weight in weights.items()}
 
 
-def sampled_demand(generator: Generator, count: int, seed: int) -> Demand:
+def sampled_demand(runtime: Runtime, count: int, seed: int) -> Demand:
     """Likely shapes, from the spec alone: its examples, and `count` MRs like them."""
-    demand, sampler = Demand(generator), Sampler(generator.domain, seed)
-    for example in generator.domain.examples if count else ():
+    demand, sampler = Demand(runtime), runtime.domain.sampler(seed)
+    for example in runtime.domain.examples if count else ():
         demand.add(example.mr)
     for _ in range(count):
         demand.add(sampler.plausible())
@@ -91,16 +92,17 @@ class Coverage(NamedTuple):
 
 def coverage_of(demand: Demand, others: Demand | None = None) -> Coverage:
     """How many of the requests the phrasebook answers now. `others` are further MRs that it was filled for."""
-    book, counts = demand.generator.phrasebook, Counter[str]()
+    stored, counts = demand.runtime.stored, Counter[str]()
+    demand.runtime.file.refresh()
 
     def recurs(key: str) -> bool:
         return demand.seen[key] > 1 or bool(others and others.seen[key])
 
     for key, count in demand.wholes.items():
-        if not (answer := book.answer_for(demand.shapes[key])):
+        if not isinstance(answer := stored.answer_one(Request(demand.shapes[key])), Answer):
             continue
         counts["composed" if answer.composed else "whole"] += count
         parts = demand.parts[key]
-        by_parts = parts and all(recurs(part) and book.has_answer(demand.shapes[part]) for part in parts)
+        by_parts = parts and all(recurs(part) and stored.patterns(demand.shapes[part]) for part in parts)
         counts["expected"] += count if recurs(key) or by_parts else 0
     return Coverage(demand.requests, counts["whole"], counts["composed"], counts["expected"])

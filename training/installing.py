@@ -10,16 +10,17 @@ from ..dsl.diagnostics import NlgcError
 from ..dsl.mr import MR
 from ..runtime.files import write_text
 from ..runtime.fingerprints import digest
+from ..runtime.gate import Gate
 from ..runtime.judge import Judge
-from ..runtime.scorers.acceptability import FEWEST_EXAMPLES, REFITTED, fit_acceptability, write_acceptability
-from ..runtime.scorers.registry import Scorers
+from ..runtime.learned.acceptability import FEWEST_EXAMPLES, REFITTED, fit_acceptability, write_acceptability
+from ..runtime.sources.beams import Student
 from ..runtime.student import MANIFEST, student_folder
 from ..runtime.student.reconstruction import open_reconstructor
 from ..runtime.student.representations import Representation
-from ..runtime.student.store import Manifest, open_student, probes_of
+from ..runtime.student.store import Manifest, probes_of
 from .checkpoints import Checkpoints
-from .material import Request
-from .report import Report, model_card, write_plot
+from .material import TrainingCase
+from .report import TrainingReport, model_card, write_plot
 from .scoring import Scores, score_of
 
 CARD, PLOT = "README.md", "training.png"
@@ -46,22 +47,22 @@ def assemble(
     write_text(folder / MANIFEST, manifest.model_dump_json())
 
 
-def judge_with(domain: Domain, stage: Path) -> Judge:
-    """The judge as it will be once the student that was assembled in `stage` is installed."""
-    return Judge(domain, stage / _SPEC)
+def gate_with(domain: Domain, stage: Path) -> Gate:
+    """Returns the gate as it will be once the student that was assembled in `stage` is installed."""
+    return Gate(Judge(domain, stage / _SPEC))
 
 
-def standing_scores(domain: Domain, spec: Path, requests: Sequence[Request]) -> Scores | None:
+def standing_scores(domain: Domain, spec: Path, requests: Sequence[TrainingCase]) -> Scores | None:
     """The scores of the student that is in use, if one is."""
     folder = student_folder(spec)
     try:
-        student, reconstructor = open_student(Scorers(Judge(domain, spec)), folder), open_reconstructor(domain, folder)
+        student, reconstructor = Student.open(Gate(Judge(domain, spec)), folder), open_reconstructor(domain, folder)
     except NlgcError:
         return None
     return score_of(student, requests, reconstructor)
 
 
-def install(stage: Path, folder: Path, report: Report) -> None:
+def install(stage: Path, folder: Path, report: TrainingReport) -> None:
     candidate = student_folder(stage / _SPEC)
     manifest = Manifest.model_validate_json((candidate / MANIFEST).read_bytes())
     # A folder of the same name may be the one in use, or a damaged one, so the new models never take its name.

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 
 from ..compiler.domain import Domain
-from ..compiler.sampler import Sampler
 from ..dsl.diagnostics import NlgcError
 from ..dsl.mr import MR, Node, acts_of, write_mr
 
@@ -34,7 +33,7 @@ def invented_mrs(domain: Domain, models: Sequence[tuple[MR, str | None]], seed: 
 
 class _Mixer:
     def __init__(self, domain: Domain, models: list[MR], seed: int) -> None:
-        self.domain, self.sampler = domain, Sampler(domain, seed)
+        self.domain, self.sampler = domain, domain.sampler(seed)
         self.random = self.sampler.random
         self.donors: dict[str, list[MR]] = {}
         for act in (act for mr in models for act in acts_of(mr)):

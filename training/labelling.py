@@ -5,16 +5,16 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ..compiler.bundle import Bundle
 from ..compiler.domain import Domain
+from ..compiler.spec.bundle import Bundle
+from ..runtime.gate import Gate
 from ..runtime.judge import Judge
-from ..runtime.scorers.registry import Scorers
-from ..runtime.student.answering import Student
+from ..runtime.sources.beams import Student
 from ..runtime.student.engines import Model
 from ..runtime.student.reconstruction import Reconstructor
 from ..runtime.student.representations import Representation
 from ..runtime.student.words import Words
-from .material import Request
+from .material import TrainingCase
 
 _CHUNK = 256
 _WAVES = (4, 12)
@@ -31,13 +31,13 @@ class Labeller:
     def __init__(self, writer: Student, reconstructor: Reconstructor) -> None:
         self.writer, self.reconstructor = writer, reconstructor
 
-    def label(self, requests: Iterable[Request]) -> Iterator[Label]:
+    def label(self, requests: Iterable[TrainingCase]) -> Iterator[Label]:
         """One label for each request, in order."""
         remaining = iter(requests)
         while chunk := list(islice(remaining, _CHUNK)):
             yield from self._label(chunk)
 
-    def _label(self, requests: Sequence[Request]) -> list[Label]:
+    def _label(self, requests: Sequence[TrainingCase]) -> list[Label]:
         writer = self.writer
         questions = [writer.representation.question(request.mr, request.query) for request in requests]
         pools = [writer.pool(question) for question in questions]
@@ -49,7 +49,7 @@ class Labeller:
             written = writer.model.write([questions[at].source for at in waiting], beams)
             for at, hypotheses in zip(waiting, written, strict=True):
                 attempts = ((writer.attempt(pools[at], questions[at], one), one.words) for one in hypotheses)
-                passed = (((at, a.scored.text), words) for a, words in attempts if a and a.scored.verdict.ok)
+                passed = (((at, a.text), words) for a, words in attempts if a and a.verdict.ok)
                 passing.update(islice((pair for pair in passed if pair[0] not in read_back), _MOST_READ_BACK))
             read_back.update(passing)
             exact = self.reconstructor.reconstructs([(pools[at].mr, text) for at, text in passing])
@@ -58,15 +58,15 @@ class Labeller:
                     # Beam search favours terse texts, and each cycle would make the next teacher terser.
                     kept[at] = max(kept.get(at, words), words, key=len)
         return [
-            Label(kept.get(at), pool.passed > 0, [text for text, a in pool.attempts.items() if not a.scored.verdict.ok])
+            Label(kept.get(at), pool.passed > 0, [text for text, a in pool.candidates.items() if not a.verdict.ok])
             for at, pool in enumerate(pools)
         ]
 
 
 def open_labeller(
     bundle: Bundle, representation: str, writer: Path, reconstructor: Path, device: str
-) -> Callable[[Iterable[Request]], Iterator[Label]]:
+) -> Callable[[Iterable[TrainingCase]], Iterator[Label]]:
     """Called once in each process that labels. Its judge knows nothing that an earlier student left beside the spec."""
     domain = Domain(bundle)
-    student = Student(Scorers(Judge(domain)), Representation(domain, representation), Model(writer, device))
+    student = Student(Gate(Judge(domain)), Representation(domain, representation), Model(writer, device))
     return Labeller(student, Reconstructor(domain, Model(reconstructor, device))).label

@@ -2,25 +2,25 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
 from ..compiler.domain import Domain
-from ..compiler.prompts import Shot
+from ..compiler.meaning.standins import Shot
 from ..dsl.diagnostics import Diagnostic, NlgcError, Span, fault
 from ..dsl.mr import MR
-from ..runtime.datafiles import read_rows
+from ..evaluation.cases import grouped, read_cases
+from ..runtime.assembly import Runtime
 from ..runtime.fingerprints import digest
-from ..runtime.generator import Generator
+from ..runtime.phrasebook.staleness import shape_of
+from ..runtime.requests import Request
 from ..runtime.student.engines import MAX_SOURCE_WORDS
 from ..runtime.student.representations import Representation
 from ..runtime.student.words import Words, label
 from .invention import invented_mrs
 
-MAX_ROWS = 1_000_000
 _MOST_ERRORS = 10
 _HELD_OUT = 200
 _HELD_ONE_IN = 12
@@ -30,13 +30,13 @@ _HELD_ONE_IN = 12
 LOOSE = label("loose")
 
 
-class Request(NamedTuple):
+class TrainingCase(NamedTuple):
     mr: MR
     query: str | None = None
     references: tuple[str, ...] = ()
 
 
-class Lesson(NamedTuple):
+class TrainingPair(NamedTuple):
     """An example as a model learns it."""
 
     example: Shot
@@ -48,93 +48,88 @@ class Lesson(NamedTuple):
         return self.source[0] == LOOSE
 
 
-def read_requests(generator: Generator, path: Path) -> list[Request]:
+def read_requests(runtime: Runtime, path: Path) -> list[TrainingCase]:
     """The distinct requests of a data file, each with its texts. Any bad row stops the run before it has cost time."""
-    texts: dict[tuple[MR, str | None], list[str]] = {}
     errors: list[Diagnostic] = []
-    for count, row in enumerate(read_rows(path, generator.bundle), 1):
-        if count > MAX_ROWS:
-            raise fault("too-large", f"a training file can have at most {MAX_ROWS:,} rows", Span(str(path)))
-        try:
-            if row.error:
-                raise NlgcError(row.error)
-            found = texts.setdefault((generator.domain.read(row.mr or ""), row.query), [])
-            found += [row.text] if row.text else []
-        except NlgcError as error:
-            errors.append(replace(error.diagnostics[0], span=Span(str(path), row.line)))
-            if len(errors) == _MOST_ERRORS:
-                break
+    cases = grouped(read_cases(runtime.domain, path, errors))
     if errors:
-        raise NlgcError(*errors)
-    if not texts:
+        raise NlgcError(*errors[:_MOST_ERRORS])
+    if not cases:
         raise fault("no-examples", "this file has no rows", Span(str(path)))
-    return [Request(mr, query, tuple(found)) for (mr, query), found in texts.items()]
+    return [TrainingCase(case.mr, case.query, tuple(case.references)) for case in cases]
 
 
-def read_examples(generator: Generator, path: Path) -> list[Shot]:
-    requests = read_requests(generator, path)
+def read_examples(runtime: Runtime, path: Path) -> list[Shot]:
+    requests = read_requests(runtime, path)
     if examples := [Shot(mr, text, query) for mr, query, texts in requests for text in texts]:
         return examples
     raise fault("no-examples", "no row of this file has a text", Span(str(path)), "MRs alone go with --unlabelled")
 
 
-def approved_examples(generator: Generator) -> Iterator[Shot]:
-    book, shapes = generator.phrasebook, generator.domain.shapes
-    for entry in book.all_entries():
-        if entry.status == "approved" and not book.why_stale(entry):
-            shape, pinned = shapes.from_key(entry.key), dict(entry.values)
-            bound = {name: b._replace(value=pinned.get(name, b.value)) for name, b in shape.bindings.items()}
-            shape = shape._replace(bindings=bound)
-            yield Shot(shape.lexicalized, shapes.relexicalize(shape, entry.pattern))
+def approved_examples(runtime: Runtime) -> Iterator[Shot]:
+    for entry in runtime.phrasebook.entries():
+        is_in_use = entry.status == "approved" and not runtime.staleness.why_stale(entry)
+        if is_in_use and not isinstance(shape := shape_of(runtime.domain, entry, entry.when), str):
+            yield Shot(shape.lexicalized, runtime.domain.shapes.relexicalize(shape, entry.pattern))
 
 
 def lessons_of(
-    generator: Generator, representation: Representation, examples: Iterable[Shot], left_out: Counter[str]
-) -> list[Lesson]:
+    runtime: Runtime, representation: Representation, examples: Iterable[Shot], left_out: Counter[str]
+) -> list[TrainingPair]:
     """The examples that can be learned. `left_out` counts the others, by reason."""
     lessons = []
+    runtime.file.refresh()
     for mr, text, query in dict.fromkeys(examples):
-        query = generator.policies.usable_query(mr, query)
-        question, verdict = representation.question(mr, query), generator.domain.checker.check(mr, text)
+        request = Request.of(runtime.domain, mr)
+        query = None if request.shape.sensitive else query or None
+        question, verdict = representation.question(mr, query), runtime.domain.checker.check(mr, text)
         target = None if verdict.slot_errors else representation.target(question, text)
-        if generator.policies.has_secret_in_key(mr):
+        if request.shape.revealing:
             left_out["holds a sensitive yes or no"] += 1
-        elif generator.phrasebook.rejects(mr, text):
+        elif runtime.gate.is_rejected(request, text):
             left_out["rejected in the phrasebook"] += 1
+        elif not runtime.domain.stand_ins.is_usual(request.shape):
+            left_out["has a value that the spec words in a way of its own"] += 1
         elif not target:
             left_out["misses or changes a value" if verdict.slot_errors else "can't be delexicalized"] += 1
         elif max(len(question.source), len(target)) > MAX_SOURCE_WORDS:
             left_out[f"longer than {MAX_SOURCE_WORDS} words"] += 1
         else:
             source = question.source if verdict.ok else (LOOSE, *question.source)
-            lessons.append(Lesson(Shot(mr, text, query), source, target))
+            lessons.append(TrainingPair(Shot(mr, text, query), source, target))
     return lessons
 
 
 def split_unlabelled(
-    generator: Generator,
+    runtime: Runtime,
     representation: Representation,
     examples: Sequence[Shot],
-    given: Sequence[Request],
-    valid: Sequence[Request],
+    given: Sequence[TrainingCase],
+    valid: Sequence[TrainingCase],
     size: int,
     seed: int,
-) -> tuple[list[Request], list[Request]]:
+) -> tuple[list[TrainingCase], list[TrainingCase]]:
     """Up to `size` requests to label, each with a source of its own, and the held-out ones.
 
     Given requests come first, and invented ones fill up. Without `valid`, a shape is held out by its hash, so that no
     earlier student has been taught the MRs on which it is compared with a new one.
     """
-    random, policies = Random(seed), generator.policies
+    random, domain = Random(seed), runtime.domain
     seen = {representation.question(request.mr, request.query).source for request in valid}
     taught = {representation.question(example.mr, example.query).source for example in examples}
-    models = [Request(example.mr, example.query) for example in examples] + list(given)
-    invented = (Request(mr, query) for mr, query in invented_mrs(generator.domain, [m[:2] for m in models], seed))
+    models = [TrainingCase(example.mr, example.query) for example in examples] + list(given)
+    invented = (TrainingCase(mr, query) for mr, query in invented_mrs(runtime.domain, [m[:2] for m in models], seed))
     pool, held = [], []
     for mr, query, _ in chain(random.sample(given, len(given)), islice(invented, 5 * size)):
-        request = Request(mr, policies.usable_query(mr, query))
+        whole = domain.shapes.of(mr)
+        request = TrainingCase(mr, None if whole.sensitive else query or None)
         source, shape = representation.question(mr, request.query)
-        if source in seen or len(source) > MAX_SOURCE_WORDS or policies.of(mr) != "checked":
+        if (
+            source in seen
+            or len(source) > MAX_SOURCE_WORDS
+            or whole.policy != "checked"
+            or not domain.stand_ins.is_usual(whole)
+        ):
             continue
         seen.add(source)
         holds_out = not valid and source not in taught and int(digest(shape.key), 16) % _HELD_ONE_IN == 0
@@ -152,8 +147,8 @@ def glosses_of(domain: Domain, mrs: Iterable[MR]) -> dict[str, str]:
     """For each placeholder, with and without its class, a value that it may stand for."""
     glosses: dict[str, str] = {}
     for shape in map(domain.shapes.of, mrs):
-        if any(f"{{{binding.placeholder}}}" not in glosses for binding in shape.bindings.values()):
-            for name, (slot, placeholder, value) in domain.shapes.with_stand_ins(shape).bindings.items():
-                for word in (f"{{{placeholder}}}", f"{{{name}}}"):
-                    glosses.setdefault(word, f" {domain.values.filler(slot, value).text}")
+        if any(f"{{{shape.placeholder(name)}}}" not in glosses for name in shape.bindings):
+            for name, binding in domain.stand_ins.of(shape).bindings.items():
+                for word in (f"{{{shape.placeholder(name)}}}", f"{{{name}}}"):
+                    glosses.setdefault(word, f" {binding.text}")
     return glosses

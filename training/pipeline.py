@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 
 import torch
 
-from ..compiler.prompts import Shot
+from ..compiler.meaning.standins import Shot
 from ..dsl.diagnostics import fault
+from ..runtime.assembly import Runtime
 from ..runtime.devices import pick_device
-from ..runtime.generator import Generator
 from ..runtime.pretrained import load_config
+from ..runtime.requests import Request
 from ..runtime.student import student_folder
 from ..runtime.student.engines import load_network
 from ..runtime.student.lstm import Lstm
@@ -22,13 +23,13 @@ from ..runtime.student.representations import Representation
 from ..runtime.student.vocabulary import Vocabulary
 from .checkpoints import Checkpoints, claimed
 from .fitting import Pair
-from .installing import assemble, install, judge_with, standing_scores
-from .material import Lesson, Request, approved_examples, glosses_of, lessons_of, split_unlabelled
+from .installing import assemble, gate_with, install, standing_scores
+from .material import TrainingCase, TrainingPair, approved_examples, glosses_of, lessons_of, split_unlabelled
 from .networks import check_depths, from_pretrained, layer_dropped, narrow
-from .plan import FAULT_MRS, Plan
+from .plan import FAULT_MRS, Budget
 from .progress import Progress
 from .recipe import Recipe
-from .report import Report, Round
+from .report import Labelling, TrainingReport
 from .scoring import Scores, score
 from .stages import Stages, vocabulary_of
 
@@ -37,14 +38,14 @@ class Inputs(NamedTuple):
     """What is given besides the spec's own examples and phrasebook."""
 
     examples: Sequence[Shot] = ()
-    unlabelled: Sequence[Request] = ()
-    valid: Sequence[Request] = ()  # to score on, in place of MRs held out of the pool
-    joint: Sequence[Generator] = ()  # other domains, whose examples the first teacher learns too
+    unlabelled: Sequence[TrainingCase] = ()
+    valid: Sequence[TrainingCase] = ()  # to score on, in place of MRs held out of the pool
+    joint: Sequence[Runtime] = ()  # other domains, whose examples the first teacher learns too
     spec_examples: bool = True  # False: learn from `examples` alone
 
 
 def train(
-    generator: Generator,
+    runtime: Runtime,
     recipe: Recipe,
     inputs: Inputs = Inputs(),  # noqa: B008
     *,
@@ -53,16 +54,16 @@ def train(
     force: bool = False,
     keep_checkpoints: bool = False,
     note: Callable[[str], None] = lambda _: None,
-) -> Report:
+) -> TrainingReport:
     """Trains a student and stores it beside the spec, unless the one that is there scores better and `force` is off."""
-    if generator.path is None:
-        raise fault("cannot-write", "a student is stored beside its spec, and this generator was not loaded from one")
+    if runtime.path is None:
+        raise fault("cannot-write", "a student is stored beside its spec, and this one was not loaded from one")
     _check_models(recipe)
-    picked, folder = str(pick_device(device)), student_folder(generator.path)
-    run = _Run(generator, recipe, inputs, note)
+    picked, folder = str(pick_device(device)), student_folder(runtime.path)
+    run = _Run(runtime, recipe, inputs, note)
     with claimed(folder) as checkpoints:
         candidate, report = run.carry_out(checkpoints, picked, workers)
-        report.previous = standing_scores(generator.domain, generator.path, run.held_out)
+        report.previous = standing_scores(runtime.domain, runtime.path, run.held_out)
         no_worse = not report.previous or report.student.merit >= report.previous.merit
         report.installed = force or (no_worse and bool(report.student.answered))
         if report.installed:
@@ -81,13 +82,13 @@ def _check_models(recipe: Recipe) -> None:
 
 
 class _Run:
-    def __init__(self, generator: Generator, recipe: Recipe, inputs: Inputs, note: Callable[[str], None]) -> None:
-        self.generator, self.domain, self.recipe, self.note = generator, generator.domain, recipe, note
+    def __init__(self, runtime: Runtime, recipe: Recipe, inputs: Inputs, note: Callable[[str], None]) -> None:
+        self.runtime, self.domain, self.recipe, self.note = runtime, runtime.domain, recipe, note
         self.representation = Representation(self.domain, recipe.representation)
         self.random, self.left_out = Random(recipe.seed), Counter[str]()
-        own = [*self.domain.examples, *approved_examples(generator)] if inputs.spec_examples else []
+        own = [*self.domain.examples, *approved_examples(runtime)] if inputs.spec_examples else []
         examples = [*own, *inputs.examples]
-        self.lessons = lessons_of(generator, self.representation, examples, self.left_out)
+        self.lessons = lessons_of(runtime, self.representation, examples, self.left_out)
         self.joint = [
             lesson
             for other in inputs.joint
@@ -99,16 +100,16 @@ class _Run:
             )
         ]
         self.pool, self.held_out = split_unlabelled(
-            generator, self.representation, examples, inputs.unlabelled, inputs.valid, recipe.pool, recipe.seed
+            runtime, self.representation, examples, inputs.unlabelled, inputs.valid, recipe.pool, recipe.seed
         )
         self.questions = [self.representation.question(request.mr, request.query) for request in self.pool]
-        self.plan = Plan(recipe, len(self.lessons), len(self.joint), len(self.pool))
-        self.kept: dict[int, Lesson] = {}  # by place in the pool
-        self.rounds: list[Round] = []
+        self.plan = Budget(recipe, len(self.lessons), len(self.joint), len(self.pool))
+        self.kept: dict[int, TrainingPair] = {}  # by place in the pool
+        self.rounds: list[Labelling] = []
 
-    def carry_out(self, checkpoints: Checkpoints, device: str, workers: int) -> tuple[Path, Report]:
+    def carry_out(self, checkpoints: Checkpoints, device: str, workers: int) -> tuple[Path, TrainingReport]:
         progress = Progress(self.note, self.plan.costs())
-        self.stages = Stages(self.generator, self.recipe, checkpoints, progress, device, workers)
+        self.stages = Stages(self.runtime, self.recipe, checkpoints, progress, device, workers)
         given = len(self.lessons)
         self.note(
             f"{given:,} examples, {len(self.pool):,} unlabelled MRs, {len(self.held_out):,} held out; on {device}"
@@ -123,7 +124,7 @@ class _Run:
         student = self._student(teachers[-1])
         candidate = self._candidate(student, reconstructor)
         scores = self._scores(teachers, student, reconstructor, candidate)
-        return candidate, Report(
+        return candidate, TrainingReport(
             domain=self.domain.bundle.domain,
             recipe=self.recipe,
             device=device,
@@ -143,7 +144,7 @@ class _Run:
     def _seed(self) -> None:
         if self.plan.seeds:
             seeds = self.stages.seeded("seeding from the LLM", self.pool[: self.plan.seeds])
-            self.lessons += lessons_of(self.generator, self.representation, seeds, Counter())
+            self.lessons += lessons_of(self.runtime, self.representation, seeds, Counter())
         if not self.lessons:
             raise fault("no-examples", "there is no example to learn from", hint="add some, or give --examples FILE")
 
@@ -175,10 +176,10 @@ class _Run:
             if not words:
                 continue
             text = self.domain.shapes.relexicalize(question.shape, self.representation.pattern(question, words))
-            if not self.generator.phrasebook.rejects(mr, text):
-                self.kept[at] = Lesson(Shot(mr, text, query), question.source, words)
+            if not self.runtime.gate.is_rejected(Request.of(self.domain, mr), text):
+                self.kept[at] = TrainingPair(Shot(mr, text, query), question.source, words)
         passed, kept = sum(label.passed for label in labels), len(self.kept) - before
-        self.rounds.append(Round(name=name, tried=len(places), passed=passed, kept=kept))
+        self.rounds.append(Labelling(name=name, tried=len(places), passed=passed, kept=kept))
         self.note(f"  kept {kept:,} of {len(places):,}; {passed:,} passed the checks")
 
     def _student(self, teacher: Path) -> Path:
@@ -201,39 +202,39 @@ class _Run:
 
     def _candidate(self, student: Path, reconstructor: Path) -> Path:
         """A whole student folder, with an acceptability classifier that has met this student's faults."""
-        requests, shapes = self.pool[:FAULT_MRS], self.domain.shapes
+        requests = self.pool[:FAULT_MRS]
         labels = self.stages.labelled("finding the student's faults", student, reconstructor, requests)
-        shown = [shapes.with_stand_ins(question.shape).lexicalized for question in self.questions[:FAULT_MRS]]
+        shown = [self.domain.stand_ins.of(question.shape).lexicalized for question in self.questions[:FAULT_MRS]]
         wrong = [(mr, text) for mr, label in zip(shown, labels, strict=True) for text in label.faults]
         right = [lesson.example[:2] for lesson in self._clean]
         build = partial(assemble, self.representation, student, reconstructor, right, wrong)
-        inputs = (student.name, reconstructor.name, self.generator.fingerprints.checks)
+        inputs = (student.name, reconstructor.name, self.runtime.staleness.fingerprints.checks)
         return self.stages.run("acceptability classifier", inputs, 1, build)
 
     def _scores(self, teachers: list[Path], student: Path, reconstructor: Path, candidate: Path) -> list[Scores]:
         def compute() -> list[dict[str, Any]]:
             scored = partial(
-                score, self.representation, judge_with(self.domain, candidate), self.held_out, reconstructor
+                score, self.representation, gate_with(self.domain, candidate), self.held_out, reconstructor
             )
             found = [scored(model, model in (teachers[-1], student)) for model in [*teachers, student]]
             return [scores.model_dump() for scores in found]
 
-        inputs = (candidate.name, self.held_out, self.generator.fingerprints.whole)
+        inputs = (candidate.name, self.held_out, self.runtime.staleness.fingerprints.whole)
         return [Scores(**row) for row in self.stages.computed("scoring", inputs, 1, compute)]
 
     @property
-    def _taught(self) -> list[Lesson]:
+    def _taught(self) -> list[TrainingPair]:
         return self.lessons + list(self.kept.values())
 
     @property
-    def _clean(self) -> list[Lesson]:
+    def _clean(self) -> list[TrainingPair]:
         return [lesson for lesson in self._taught if not lesson.is_loose]
 
     @staticmethod
-    def _pairs(lessons: list[Lesson]) -> list[Pair]:
+    def _pairs(lessons: list[TrainingPair]) -> list[Pair]:
         return [(lesson.source, lesson.target) for lesson in lessons]
 
-    def _read_back(self, lessons: list[Lesson]) -> list[Pair]:
+    def _read_back(self, lessons: list[TrainingPair]) -> list[Pair]:
         return [reconstruction_row(self.domain, *lesson.example[:2]) for lesson in lessons]
 
     def _glosses(self) -> dict[str, str]:

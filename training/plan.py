@@ -12,7 +12,7 @@ _FEW_EXAMPLES, _SEEDED_UP_TO = 50, 100
 _LABEL, _SEED, _SCORE = 0.04, 4.0, 0.1
 
 
-class Plan(NamedTuple):
+class Budget(NamedTuple):
     recipe: Recipe
     examples: int
     joint: int

@@ -5,12 +5,12 @@ from typing import Any
 
 from pydantic import Field, ValidationError, field_validator
 
-from ..compiler.bundle import Record
+from ..compiler.spec.bundle import Part
 from ..dsl.diagnostics import fault
 from ..runtime.student.representations import DEFAULT_REPRESENTATION, REPRESENTATIONS
 
 
-class Recipe(Record):
+class Recipe(Part):
     teacher: str = "google-t5/t5-small"
     reconstructor: str | None = None  # the teacher's pretrained model, unless given
     student: str = "3+2"  # encoder and decoder layers kept of the teacher's, "same" or "lstm"

@@ -3,7 +3,7 @@
 from importlib.metadata import version
 from pathlib import Path
 
-from ..compiler.bundle import Record
+from ..compiler.spec.bundle import Part
 from .progress import Spent
 from .recipe import Recipe
 from .scoring import Scores
@@ -19,14 +19,14 @@ _COLUMNS = {
 }
 
 
-class Round(Record):
+class Labelling(Part):
     name: str
     tried: int
     passed: int  # of the MRs tried, those with a text that passes the checks
     kept: int  # and that reconstructs
 
 
-class Report(Record):
+class TrainingReport(Part):
     domain: str
     recipe: Recipe
     device: str
@@ -37,7 +37,7 @@ class Report(Record):
     joint: int
     unlabelled: int
     held_out: int
-    rounds: list[Round]
+    rounds: list[Labelling]
     teachers: list[Scores]  # before self-training, and after each cycle
     student: Scores
     spent: dict[str, Spent]  # by the stages that this run did not find done
@@ -51,7 +51,7 @@ class Report(Record):
         return named | ({"previous student": self.previous} if self.previous else {})
 
 
-def summary(report: Report) -> str:
+def summary(report: TrainingReport) -> str:
     """Markdown that also reads well in a terminal."""
     data = [f"{report.examples:,} examples, of which {report.loose:,} fail a check and teach the teacher only"]
     data += [f"{count:,} left out: {reason}" for reason, count in report.left_out.items()]
@@ -82,7 +82,7 @@ def _table(header: list[str], rows: list[list[str]]) -> str:
     return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)
 
 
-def model_card(report: Report) -> str:
+def model_card(report: TrainingReport) -> str:
     settings = [[name, str(value)] for name, value in report.recipe if value is not None]
     return (
         f"# Student for `{report.domain}`\n\n"
@@ -96,7 +96,7 @@ def model_card(report: Report) -> str:
     )
 
 
-def write_plot(report: Report, path: Path) -> None:
+def write_plot(report: TrainingReport, path: Path) -> None:
     from matplotlib.figure import Figure
 
     chart = Figure(figsize=(11, 4), layout="constrained")

@@ -6,10 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..compiler.prompts import Shot
+from ..compiler.meaning.standins import Shot
 from ..dsl.diagnostics import NlgcError
 from ..dsl.mr import write_mr
 from ..runtime.answers import Turn
+from ..runtime.assembly import Runtime
 from ..runtime.devices import pick_device
 from ..runtime.files import read_text, write_text
 from ..runtime.generator import Generator
@@ -19,7 +20,7 @@ from ..runtime.workers import generate_spread, spread
 from .checkpoints import Checkpoints
 from .fitting import Pair, Schedule, fit
 from .labelling import Label, open_labeller
-from .material import Request
+from .material import TrainingCase
 from .networks import save_network
 from .progress import Progress
 from .recipe import Recipe
@@ -30,14 +31,14 @@ _RESULT = "result.json"
 class Stages:
     def __init__(
         self,
-        generator: Generator,
+        runtime: Runtime,
         recipe: Recipe,
         checkpoints: Checkpoints,
         progress: Progress,
         device: str,
         workers: int,
     ) -> None:
-        self.generator, self.recipe, self.checkpoints, self.progress = generator, recipe, checkpoints, progress
+        self.runtime, self.recipe, self.checkpoints, self.progress = runtime, recipe, checkpoints, progress
         self.device, self.workers = device, workers
 
     def run(self, name: str, inputs: object, total: int, build: Callable[[Path], None]) -> Path:
@@ -75,31 +76,33 @@ class Stages:
 
         return self.run(name, (origin, vocabulary.words, pairs, schedule, self.recipe.seed), schedule.steps, build)
 
-    def labelled(self, name: str, writer: Path, reconstructor: Path, requests: Sequence[Request]) -> list[Label]:
-        bundle, representation = self.generator.bundle, self.recipe.representation
+    def labelled(self, name: str, writer: Path, reconstructor: Path, requests: Sequence[TrainingCase]) -> list[Label]:
+        bundle, representation = self.runtime.bundle, self.recipe.representation
         labeller = partial(open_labeller, bundle, representation, writer, reconstructor, self.device)
-        inputs = (writer.name, reconstructor.name, requests, self.generator.fingerprints.checks)
+        inputs = (writer.name, reconstructor.name, requests, self.runtime.staleness.fingerprints.checks)
         rows = self.computed(
             name, inputs, len(requests), lambda: self._counted(spread(labeller, requests, self.workers))
         )
         return [Label(words and tuple(words), passed, faults) for words, passed, faults in rows]
 
-    def seeded(self, name: str, requests: Sequence[Request]) -> list[Shot]:
+    def seeded(self, name: str, requests: Sequence[TrainingCase]) -> list[Shot]:
         """The prompted LLM's best answer for each request that it has one for."""
-        shapes = self.generator.domain.shapes
+        shapes = self.runtime.domain.shapes
 
         def ask() -> list[str | None]:
             turns = [Turn(write_mr(request.mr), request.query) for request in requests]
-            answers = self._counted(generate_spread(self.generator, turns, self.workers, self.recipe.seed, "llm"))
+            answers = self._counted(
+                generate_spread(Generator(self.runtime), turns, self.workers, self.recipe.seed, "llm")
+            )
             if error := next((answer for answer in answers if isinstance(answer, NlgcError)), None):
                 raise error
             return [answer.candidates[0].pattern if answer.source == "llm" else None for answer in answers]
 
         patterns = self.computed(
-            name, (requests, self.generator.fingerprints.whole, self.recipe.seed), len(requests), ask
+            name, (requests, self.runtime.staleness.fingerprints.whole, self.recipe.seed), len(requests), ask
         )
         return [
-            Shot(request.mr, shapes.relexicalize(self.generator.shape_of(request.mr), pattern), request.query)
+            Shot(request.mr, shapes.relexicalize(shapes.for_models(shapes.of(request.mr)), pattern), request.query)
             for request, pattern in zip(requests, patterns, strict=True)
             if pattern
         ]

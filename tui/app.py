@@ -11,7 +11,7 @@ from textual.theme import Theme
 from ..runtime.backends.protocol import Backend
 from .keys import COMMANDS
 from .screens.main import MainScreen
-from .state.review import Options, Review
+from .state.review import Review, ReviewOptions
 
 _COLOURS: dict[str, Any] = {"success": "#2f9e5b", "warning": "#d18a12", "error": "#d9434f"}
 DARK = Theme(
@@ -63,6 +63,6 @@ class ReviewApp(App[None]):
         self.review.workshop.close()
 
 
-def make_app(options: Options, backend: Backend | None = None, light: bool = False) -> ReviewApp:
+def make_app(options: ReviewOptions, backend: Backend | None = None, light: bool = False) -> ReviewApp:
     """Raises `NlgcError` if the spec or the input can't be read."""
     return ReviewApp(Review(options, backend), light)

@@ -20,6 +20,7 @@ GROUPS = {
         Command("g", "regenerate", "Regenerate", "ask the model for more candidates", "more"),
         Command("u", "undo", "Undo", "take back your last step", "undo"),
         Command("w", "withdraw", "Withdraw", "take back an older decision on this text"),
+        Command("C", "comment", "Comment", "say why this text was approved or rejected"),
         Command("x", "save_example", "Save as example", "add it to the spec, for the model to learn from"),
         Command("t", "save_test", "Save as test", "add to the spec that it must pass, or must fail"),
     ],

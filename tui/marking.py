@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from textual.content import Content
 
-from ..compiler.checks import Problem, Verdict
+from ..compiler.verdicts import Problem, Verdict
 from ..dsl.diagnostics import printable
 from ..dsl.mr import MR, Node, Special
 

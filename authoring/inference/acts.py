@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from ...compiler.bundle import Act, Say
+from ...compiler.spec.bundle import Act, Say
 from ...dsl.mr import Special, walk
 from .alignment import Piece, Sentence, is_question, lowered
 from .composition import composed_templates, thing_of

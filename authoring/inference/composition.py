@@ -1,6 +1,6 @@
 """An act's templates that take any slots: an opening, and then the slots' predicates as a list."""
 
-from ...compiler.bundle import Act, Say
+from ...compiler.spec.bundle import Act, Say
 from ...dsl.mr import Special
 from .agreement import MANY, agreeing
 from .alignment import Piece, is_question

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from ...compiler.bundle import Act, Condition, Say
+from ...compiler.spec.bundle import Act, Condition, Say
 from .alignment import Piece, Sentence, lowered
 from .roles import is_printable
 from .sentences import as_template, stands_alone, strays, typical

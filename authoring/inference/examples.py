@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
-from ...compiler.checks import Problem
 from ...compiler.checks.sentences import is_fragment, sentences_of
 from ...compiler.domain import Domain
+from ...compiler.verdicts import Problem
 from ...dsl.diagnostics import NlgcError
 from ...dsl.mr import Special, acts_of
 from .alignment import Aligned, is_question, pieces_of

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ...compiler.bundle import Act
+from ...compiler.spec.bundle import Act
 from .alignment import Piece, Sentence, Unit, is_question
 from .sentences import is_familiar, source_of, strays
 from .study import Study

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...compiler.bundle import Slot
+from ...compiler.spec.bundle import Slot
 from .alignment import Sentence, Unit, is_question, lowered
 from .study import VALUE, Study
 from .vocabulary import is_akin, is_word_of

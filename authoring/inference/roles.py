@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
-from ...compiler.scope import TEMPLATE_VARIABLES
+from ...compiler.spec.sandbox import TEMPLATE_VARIABLES
 from .alignment import Sentence
 from .study import Study, commonest
 

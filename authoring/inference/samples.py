@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from ...compiler.bundle import Slot
+from ...compiler.spec.bundle import Slot
 from .alignment import Aligned
 from .study import Study
 

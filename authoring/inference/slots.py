@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from ...compiler.bundle import Condition, Say, Slot
+from ...compiler.spec.bundle import Condition, Say, Slot
 from ...dsl.mr import Special
 from .alignment import is_question, lowered, runs_of
 from .predicates import BE, HAVE, Predicate, usual_predicate

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
-from ...compiler.bundle import Act, Relation, Slot
+from ...compiler.spec.bundle import Act, Relation, Slot
 from ...dsl.diagnostics import fault
 from ...dsl.mr import MR, SPECIAL_SPELLINGS, Node, Quoted, Special, Value, acts_of, walk
 from .pairs import IMPLIED_ACT, Corpus, Pair

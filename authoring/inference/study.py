@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from ...compiler.bundle import Act, Condition, Relation, Say, Slot
+from ...compiler.spec.bundle import Act, Condition, Relation, Say, Slot
 from ...dsl.mr import acts_of
 from .alignment import Aligned, Leaf, Piece, Sentence, align, pieces_of
 from .pairs import Pair

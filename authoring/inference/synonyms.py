@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from ...compiler.bundle import EnumValue, Slot
+from ...compiler.spec.bundle import EnumValue, Slot
 from .alignment import Aligned, Leaf, Unit, lowered, runs_of
 from .study import Study
 from .vocabulary import is_akin

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from itertools import combinations
 
-from ...compiler.bundle import Slot
+from ...compiler.spec.bundle import Slot
 from ...dsl.mr import Special
 from .alignment import Aligned, Leaf, Sentence, Unit, lowered, runs_of
 from .study import Study, commonest

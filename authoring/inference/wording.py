@@ -5,18 +5,18 @@ from collections.abc import Iterable
 from pathlib import Path
 from string import Template
 
-from ...compiler.blocks import read_block
-from ...compiler.bundle import Record
 from ...compiler.checks.tokens import Tokenizer
-from ...compiler.language import Language, pairs
-from ...compiler.notes import Notes
+from ...compiler.spec.blocks import read_block
+from ...compiler.spec.bundle import Part
+from ...compiler.spec.language import Language, pairs
+from ...compiler.spec.notes import Notes
 from ...dsl.diagnostics import NlgcError
 from ...dsl.parser import parse
 from ...runtime.files import read_text
 from ...runtime.specs import compile_file
 
 
-class WordClasses(Record):
+class WordClasses(Part):
     """`en.nlg` explains each list."""
 
     plain: list[str]

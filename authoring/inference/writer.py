@@ -7,7 +7,7 @@ from importlib.resources import files
 from textwrap import wrap
 
 from ... import dsl
-from ...compiler.bundle import Act, Condition, EnumValue, Say, Slot
+from ...compiler.spec.bundle import Act, Condition, EnumValue, Say, Slot
 from ...dsl.diagnostics import printable
 from ...dsl.mr import Special, acts_of, quote, write_mr
 from .pairs import NAME, Pair

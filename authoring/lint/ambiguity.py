@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import combinations
 
-from ...compiler.bundle import Act, Slot
-from ...compiler.textualize import textualize
+from ...compiler.realize.textualize import textualize
+from ...compiler.spec.bundle import Act, Slot
 from ...dsl.diagnostics import Diagnostic, NlgcError
 from ...dsl.mr import MR, Node, acts_of, write_mr
 from .probes import Probe
@@ -111,7 +111,7 @@ def same_textualization(subject: Subject) -> Iterator[Diagnostic]:
     alike = defaultdict[str, list[Probe]](list)
     for probe in subject.probes.all:
         try:
-            alike[textualize(subject.domain, probe.mr).casefold()].append(probe)
+            alike[textualize(subject.domain.values, probe.mr).casefold()].append(probe)
         except NlgcError as error:
             yield Diagnostic(error.diagnostics[0].code, error.diagnostics[0].message, subject.place(*probe.places[1:]))
     reported: set[str] = set()

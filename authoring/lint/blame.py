@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from ...compiler.checks import Problem
-from ...compiler.draft import Draft
-from ...compiler.notes import Place
-from ...compiler.scope import Scope
+from ...compiler.realize.draft import Draft
+from ...compiler.realize.scope import Scope
+from ...compiler.spec.notes import Place
+from ...compiler.verdicts import Problem
 from ...dsl.diagnostics import Diagnostic, Span
 from ...dsl.mr import MR, Node, acts_of
 from .subject import Subject
@@ -45,7 +45,7 @@ def _wrote(template: str, answer: str) -> bool:
 
 
 def _scope(subject: Subject, act: Node) -> Scope:
-    return Scope(Draft(subject.domain), act.children, {"act": [act.name], "relation": ()})
+    return Scope(Draft(subject.domain.values), act.children, {"act": [act.name], "relation": ()})
 
 
 def _of_acts(subject: Subject, mr: MR) -> Iterator[Place]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...compiler.bundle import Case
+from ...compiler.spec.bundle import SpecTest
 from ...dsl.diagnostics import Diagnostic
 from .subject import Subject, summary_of
 
@@ -13,7 +13,7 @@ def failing_cases(subject: Subject) -> Iterator[Diagnostic]:
             yield Diagnostic("test-failed", f'test "{case.test}": {failure}', subject.places["case", index])
 
 
-def _failure(subject: Subject, case: Case) -> str | None:
+def _failure(subject: Subject, case: SpecTest) -> str | None:
     domain, settings = subject.domain, subject.bundle.check
     mr = domain.read(case.mr)
     if case.verdict == "expect":

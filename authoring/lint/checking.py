@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...compiler.compile import Compilation
-from ...compiler.names import missing_phrases
-from ...compiler.notes import Place
+from ...compiler.spec.names import missing_phrases
+from ...compiler.spec.notes import Place
 from ...dsl.diagnostics import Diagnostic, NlgcError, Span
 from ...runtime.specs import compile_file, is_bundle, load_bundle
 from . import ambiguity, cases, examples, reach, stored, trials, wording
@@ -43,12 +43,12 @@ _LINTS: list[tuple[Lint, frozenset[str]]] = [
 _OF_SOUND_SPECS: list[Lint] = [stored.stale_bundle, stored.stale_phrasebook, stored.stale_student]
 
 
-class Report(NamedTuple):
+class Findings(NamedTuple):
     diagnostics: list[Diagnostic]
     compilation: Compilation | None  # None if the file could not be read
 
 
-def check_spec(path: str | Path, source: str | None = None, **effort: Any) -> Report:
+def check_spec(path: str | Path, source: str | None = None, **effort: Any) -> Findings:
     """Checks the spec at `path`, or `source` as though it stood there. `effort` holds fields of `Effort`."""
     path = Path(path)
     try:
@@ -56,7 +56,7 @@ def check_spec(path: str | Path, source: str | None = None, **effort: Any) -> Re
             return _check_bundle(path, Effort(**effort))
         compilation = compile_file(path, source)
     except NlgcError as error:
-        return Report(_placed(error, Span(str(path))), None)
+        return Findings(_placed(error, Span(str(path))), None)
     subject, found = Subject(path, compilation, Effort(**effort)), list(compilation.diagnostics)
     errors = {diagnostic.code for diagnostic in found} | ({"no-rules"} if missing_phrases(subject.bundle) else set())
     lints = [lint for lint, blinding in _LINTS if not errors & blinding]
@@ -66,10 +66,10 @@ def check_spec(path: str | Path, source: str | None = None, **effort: Any) -> Re
         except NlgcError as error:
             found += _placed(error, subject.start)
     found = silenced(list(dict.fromkeys(found)), compilation.sources)
-    return Report(sorted(found, key=lambda diagnostic: diagnostic.span[:3]), compilation)
+    return Findings(sorted(found, key=lambda diagnostic: diagnostic.span[:3]), compilation)
 
 
-def _check_bundle(path: Path, effort: Effort) -> Report:
+def _check_bundle(path: Path, effort: Effort) -> Findings:
     """A bundle keeps no lines and no `ignore` comments, so the spec's own warnings are left to the spec."""
     bundle, span = load_bundle(path), Span(str(path))
     places: dict[Place, Span] = {("example", index): span for index in range(len(bundle.examples))}
@@ -77,7 +77,7 @@ def _check_bundle(path: Path, effort: Effort) -> Report:
     compilation = Compilation(bundle, [], places, {span.file: ""}, [])
     subject = Subject(path, compilation, effort)
     found = [*examples.faulty_examples(subject), *cases.failing_cases(subject)]
-    return Report([d for d in found if d.severity == "error"] + [*stored.stale_phrasebook(subject)], compilation)
+    return Findings([d for d in found if d.severity == "error"] + [*stored.stale_phrasebook(subject)], compilation)
 
 
 def _placed(error: NlgcError, span: Span) -> list[Diagnostic]:

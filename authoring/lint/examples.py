@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ...compiler.bundle import Bundle, Slot
-from ...compiler.checks import Problem
-from ...compiler.prompts import Shot
+from ...compiler.meaning.standins import Shot
+from ...compiler.spec.bundle import Bundle, Slot
+from ...compiler.verdicts import Problem
 from ...dsl.diagnostics import Diagnostic
 from ...dsl.mr import MR, acts_of
 from .reach import base_slots, reachable_slots
@@ -37,14 +37,13 @@ def _advice(problem: Problem) -> str:
 
 def _stuck_value(subject: Subject, example: Shot) -> str | None:
     """A `delex` slot whose value the text words in another way. A member of a `class` is free to have synonyms."""
-    shapes = subject.domain.shapes
-    shape = shapes.of(example.mr)
+    shape = subject.domain.shapes.of(example.mr)
     # A name or a number that passed the checks stands in the text as it is. That two slots agree is no fault.
     counts = Counter(bound.value for bound in shape.bindings.values())
     listed = {name: b.slot for name, b in shape.bindings.items() if b.slot.type == "enum" and counts[b.value] == 1}
     if not any(slot.delex for slot in listed.values()):
         return None
-    pattern, holds = shapes.delexicalize_partly(shape, example.text)
+    pattern, holds = subject.domain.delexicalize_partly(shape, example.text)
     stuck = [slot for name, slot in listed.items() if f"{{{name}}}" not in pattern]
     return None if holds else next((slot.name for slot in stuck if slot.delex and not slot.optional_mention), None)
 

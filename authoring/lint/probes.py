@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ...compiler.bundle import Act, Slot
 from ...compiler.domain import Domain
-from ...compiler.forms import spare_values
-from ...compiler.notes import Place
-from ...compiler.sampler import Sampler
+from ...compiler.spec.bundle import Act, Slot
+from ...compiler.spec.forms import spare_values
+from ...compiler.spec.notes import Place
 from ...dsl.mr import MR, Node, Special, Value, acts_of
 
 _NUMBERS = ("37", "58")  # the same for every slot, so that two slots that read alike are seen to
@@ -28,7 +27,7 @@ class Probe(NamedTuple):
 class Probes:
     def __init__(self, domain: Domain) -> None:
         self.domain, self.bundle = domain, domain.bundle
-        self._sampler = Sampler(domain)
+        self._sampler = domain.sampler()
         self._top = dict.fromkeys([name for name in self.bundle.slots if "." not in name], False)
         self._required: dict[tuple[bool, str], MR] = {}
 
@@ -80,7 +79,7 @@ class Probes:
         if slot.type == "number":
             items = _NUMBERS
         else:
-            seen = [*slot.samples, *self.domain.shapes.seen_values.get(slot.name, ())]
+            seen = [*slot.samples, *self.domain.stand_ins.seen_values.get(slot.name, ())]
             seen += spare_values(slot, 2) or [f"{slot.label.title()} {letter}" for letter in "BC"]
             items = list(slot.values or slot.texts.values()) or list(dict.fromkeys(seen))[:2]
         return [(item,) if slot.is_list else item for item in items]

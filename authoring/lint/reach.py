@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ...compiler.declarations import name_of
-from ...compiler.sandbox import variables_of
+from ...compiler.spec.declarations import name_of
+from ...compiler.spec.sandbox import variables_of
 from ...dsl.diagnostics import Diagnostic, suggest
 from ...dsl.mr import canonical_name
 from ...dsl.syntax import Statement

@@ -6,7 +6,9 @@ from dataclasses import replace
 from ...dsl.diagnostics import Diagnostic, NlgcError
 from ...runtime.bundles import bundle_files
 from ...runtime.files import read_text
-from ...runtime.phrasebook import phrasebook_diagnostics
+from ...runtime.phrasebook.file import PhrasebookFile, phrasebook_path
+from ...runtime.phrasebook.staleness import Staleness
+from ...runtime.phrasebook.upkeep import diagnostics
 from ...runtime.student import MANIFEST, student_folder
 from .subject import Subject, warning
 
@@ -23,7 +25,7 @@ def stale_bundle(subject: Subject) -> Iterator[Diagnostic]:
 
 
 def stale_phrasebook(subject: Subject) -> Iterator[Diagnostic]:
-    return iter(phrasebook_diagnostics(subject.bundle, subject.path))
+    return diagnostics(PhrasebookFile(phrasebook_path(subject.path)), Staleness(subject.judge))
 
 
 def stale_student(subject: Subject) -> Iterator[Diagnostic]:

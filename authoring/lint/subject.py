@@ -3,18 +3,16 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from ...compiler.checks import Problem
 from ...compiler.compile import Compilation
 from ...compiler.domain import Domain
-from ...compiler.notes import Place
+from ...compiler.spec.notes import Place
+from ...compiler.verdicts import Problem
 from ...dsl.diagnostics import Diagnostic, Span
 from ...dsl.syntax import Statement
+from ...runtime.judge import Judge
 from .probes import Probes
-
-if TYPE_CHECKING:
-    from ...runtime.judge import Judge
 
 
 class Effort(NamedTuple):
@@ -41,10 +39,8 @@ class Subject:
         return Probes(self.domain)
 
     @cached_property
-    def judge(self) -> "Judge":
-        from ...runtime import Generator
-
-        return Generator(self.bundle, self.path, cache=False).judge
+    def judge(self) -> Judge:
+        return Judge(self.domain, self.path)
 
     def is_own(self, span: Span) -> bool:
         """A rule file serves many specs, so what this one leaves unused in it is no fault."""

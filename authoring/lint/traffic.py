@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ...compiler.bundle import Bundle
-from ...dsl.diagnostics import Diagnostic, NlgcError, Span
-from ...runtime import Generator
+from ...compiler.spec.bundle import Bundle
+from ...dsl.diagnostics import Diagnostic, NlgcError
+from ...runtime.assembly import Runtime
 from ...runtime.datafiles import read_rows
 
 _MOST_CAUSES = 1_000
@@ -26,22 +26,20 @@ class Traffic(NamedTuple):
 
 
 def try_traffic(bundle: Bundle, spec: Path, file: Path) -> Traffic:
-    generator = Generator(bundle, spec, cache=False)
+    runtime = Runtime(bundle, spec, cache=False)
     rows = covered = refused = 0
     first: dict[str, Diagnostic] = {}
     counts = Counter[str]()
     for row in read_rows(file, bundle):
         rows += 1
         try:
-            if row.error:
-                raise NlgcError(row.error)
-            job = generator.start("" if row.mr is None else row.mr, row.query, via="phrasebook")
-            covered += bool(job.answer and job.answer.source == "phrasebook")
+            request = runtime.request(row.given_mr(), row.query, via="phrasebook")
+            covered += runtime.pipeline.answer(request).source == "phrasebook"
         except NlgcError as error:
             refused += 1
-            cause = error.diagnostics[0]
+            cause = error.at(str(file), row.line)
             if cause.message in first or len(first) < _MOST_CAUSES:
-                first.setdefault(cause.message, replace(cause, span=Span(str(file), row.line)))
+                first.setdefault(cause.message, cause)
                 counts[cause.message] += 1
     return Traffic(rows, refused, covered, [_counted(cause, counts[message]) for message, cause in first.items()])
 

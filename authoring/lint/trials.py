@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from ...compiler.bundle import Bundle
-from ...compiler.checks import Problem
 from ...compiler.domain import Domain
-from ...compiler.sampler import Sampler
+from ...compiler.spec.bundle import Bundle
+from ...compiler.verdicts import Problem
 from ...dsl.diagnostics import Diagnostic, NlgcError, Span
 from ...dsl.mr import MR, acts_of, walk, write_mr
 from .blame import blame_error, blame_problem
@@ -32,7 +31,7 @@ def unsound_templates(subject: Subject) -> Iterator[Diagnostic]:
 
 
 def _trials(subject: Subject) -> Iterator[MR]:
-    probes, sampler = subject.probes, Sampler(subject.domain, subject.effort.seed)
+    probes, sampler = subject.probes, subject.domain.sampler(subject.effort.seed)
     # An act that lists no slots is not meant to go without any, unless it says so.
     yield from (probes.mr(act) for act in subject.bundle.acts.values() if not any(probes.takes(act)))
     yield from (probe.mr for probe in probes.all)

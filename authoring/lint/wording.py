@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ...compiler.declarations import SLOT_FLAGS, SLOT_KEYWORDS, name_of
-from ...compiler.rankers import PRESETS, SCORERS
+from ...compiler.spec.declarations import SLOT_FLAGS, SLOT_KEYWORDS, name_of
+from ...compiler.spec.rankers import PRESETS, SCORERS
 from ...dsl.diagnostics import Diagnostic, suggest
 from ...dsl.syntax import Atom, Statement
 from .subject import Subject, warning

@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
-from ...compiler.bundle import Bundle, CheckSettings, GenerateSettings, Policy, PromptSettings, Style, Words
-from ...compiler.declarations import MOODS, TYPES
-from ...compiler.prompts import STYLE_VARIABLES
-from ...compiler.rankers import PRESETS, SCORERS
-from ...compiler.scope import TEMPLATE_VARIABLES
+from ...compiler.spec.bundle import Bundle, CheckSettings, GenerateSettings, Policy, PromptSettings, Style, Words
+from ...compiler.spec.declarations import MOODS, TYPES
+from ...compiler.spec.rankers import PRESETS, SCORERS
+from ...compiler.spec.sandbox import STYLE_VARIABLES, TEMPLATE_VARIABLES
 from ...dsl.mr import canonical_name, quote
 from ...dsl.parser import Beginning, read_beginning
 from ...runtime.specs import shipped_folder

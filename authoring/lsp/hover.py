@@ -1,11 +1,11 @@
 """What a model is shown, and what the template answers, for the MR, slot, value or act under the cursor."""
 
-from ...compiler.bundle import Slot
 from ...compiler.compile import Compilation
 from ...compiler.domain import Domain
-from ...compiler.names import missing_phrases
-from ...compiler.notes import Place
-from ...compiler.textualize import textualize
+from ...compiler.realize.textualize import textualize
+from ...compiler.spec.bundle import Slot
+from ...compiler.spec.names import missing_phrases
+from ...compiler.spec.notes import Place
 from ...dsl.diagnostics import NlgcError
 from ...dsl.mr import MR, write_mr
 from ...dsl.syntax import Atom
@@ -24,7 +24,7 @@ def hover_text(compilation: Compilation, file: str, line: int, column: int, plac
         if mr := domain.read(written.text) if written else _sample(domain, place) if place else None:
             lines += [
                 f"MR:          {write_mr(mr)}",
-                f"textualized: {textualize(domain, mr)}",
+                f"textualized: {textualize(domain.values, mr)}",
                 f"template:    {domain.template(mr)}",
             ]
     except NlgcError:  # the diagnostics say why

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from ...compiler.compile import Compilation
-from ...compiler.declarations import name_of
-from ...compiler.notes import Place
+from ...compiler.spec.declarations import name_of
+from ...compiler.spec.notes import Place
 from ...dsl.diagnostics import Span
 from ...dsl.mr import canonical_name
 from ...dsl.syntax import Atom, Statement

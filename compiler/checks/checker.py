@@ -1,18 +1,21 @@
 """Runs every rule check."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import groupby, islice, pairwise
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from ...dsl.mr import MR, acts_of, walk
+from ..meaning.standins import StandIns
+from ..realize.templates import template_answer
+from ..verdicts import Mention, Problem, Verdict
 from .facts import Fact, FactReader
 from .forbidden import forbidden_phrases
 from .form import form_problems
 from .lexicon import Lexicon
 from .phrasing import Phrasing, phrasings_of
-from .problems import Mention, Problem, Verdict
 from .reading import Reading
 from .rivals import rivals_of
 from .scanner import PUNCTUATION, Item, Scanner
@@ -22,51 +25,62 @@ from .typography import tidied
 from .usage import (
     Usage,
     choices_of,
-    deeds_of,
     is_question,
     negation_key,
     repeats_of,
-    strangers_of,
+    subject_verbs,
+    unsupported_items,
 )
-
-if TYPE_CHECKING:
-    from ..domain import Domain
 
 MAX_TEXT_CHARACTERS = 10_000
 
 _PLACEHOLDER = re.compile(r"\w*_\w*|[{}<>]")
 
 
+class _Situation(NamedTuple):
+    """What an example is about, as far as that decides which other MRs its wording is fair for."""
+
+    classes: frozenset[str]  # of its acts
+    passed: frozenset[tuple[str, frozenset[str]]]  # for each tested slot, the spec's tests that its values pass
+
+    def teaches(self, other: "_Situation") -> bool:
+        """The example for a stock of 5 says nothing of a stock of 0, if the spec words the two differently."""
+        theirs = dict(other.passed)
+        return self.classes <= other.classes and all(theirs.get(slot, own) == own for slot, own in self.passed)
+
+
 class Checker:
-    def __init__(self, domain: "Domain") -> None:
-        self.domain = domain
-        self.tokenizer = Tokenizer(domain.bundle.words)
-        self.lexicon = Lexicon(domain.bundle, self.tokenizer)
-        self.facts = FactReader(domain, self.lexicon).facts
+    def __init__(self, stand_ins: StandIns) -> None:
+        self.stand_ins, self.shapes, self.bundle = stand_ins, stand_ins.shapes, stand_ins.bundle
+        self.tokenizer = Tokenizer(self.bundle.words)
+        self.lexicon = Lexicon(self.bundle, self.tokenizer)
+        self.facts = FactReader(self.shapes.values, self.lexicon).facts
         self.expect = lru_cache(maxsize=256)(lambda mr: Expectation(self, mr))
 
     def check(self, mr: MR, text: str) -> Verdict:
         return self.expect(mr).judge(text)
 
     def classes_of(self, mr: MR) -> frozenset[str]:
-        return frozenset(self.domain.bundle.acts[act.name].act_class for act in acts_of(mr))
+        return frozenset(self.bundle.acts[act.name].act_class for act in acts_of(mr))
 
     @cached_property
-    def usages(self) -> dict[frozenset[str], Usage]:
-        """What the examples show, by the classes of their acts."""
-        usages: dict[frozenset[str], Usage] = {}
-        for example in self.domain.examples:
-            reading = Expectation(self, example.mr).read(example.text[:MAX_TEXT_CHARACTERS])
-            usages.setdefault(self.classes_of(example.mr), Usage()).learn(reading)
+    def _examples(self) -> list[tuple[_Situation, Reading]]:
+        expectations = [(Expectation(self, example.mr), example.text) for example in self.stand_ins.examples]
+        return [(one.situation, one.read(text[:MAX_TEXT_CHARACTERS])) for one, text in expectations]
+
+    @cached_property
+    def usages(self) -> dict[_Situation, Usage]:
+        usages: dict[_Situation, Usage] = {}
+        for situation, reading in self._examples:
+            usages.setdefault(situation, Usage()).learn(reading)
         return usages
 
     @cached_property
-    def phrasings(self) -> dict[frozenset[str], set[Phrasing]]:
+    def phrasings(self) -> dict[_Situation, set[Phrasing]]:
         """Apart from `usages`, since most specs never ask for them."""
-        phrasings: dict[frozenset[str], set[Phrasing]] = {}
-        for example in self.domain.examples:
-            reading = Expectation(self, example.mr).read(example.text[:MAX_TEXT_CHARACTERS])
-            phrasings.setdefault(self.classes_of(example.mr), set()).update(dict(phrasings_of(reading)))
+        phrasings: dict[_Situation, set[Phrasing]] = {}
+        for situation, reading in self._examples:
+            phrasings.setdefault(situation, set()).update(dict(phrasings_of(reading)))
         return phrasings
 
     @cached_property
@@ -78,12 +92,13 @@ class Expectation:
     """What one MR asks of its text. Built once, it judges any number of candidates."""
 
     def __init__(self, checker: Checker, mr: MR) -> None:
-        self.checker, self.mr, self.domain = checker, mr, checker.domain
+        self.checker, self.mr, self.bundle = checker, mr, checker.bundle
         self.facts: list[Fact] = checker.facts(mr)
-        self.acts = [self.domain.bundle.acts[act.name] for act in acts_of(mr)]
+        self.acts = [self.bundle.acts[act.name] for act in acts_of(mr)]
         licences = {licence for fact in self.facts for licence in fact.licences}
         licences |= {f"act {act.act_class}" for act in self.acts}
-        licences |= {f"relation {node.name}" for node in walk(mr) if node.kind == "relation"}
+        self._relations = Counter(node.name for node in walk(mr) if node.kind == "relation")
+        licences |= {f"relation {name}" for name in self._relations}
         self.scanner = Scanner(checker.lexicon, self.facts, licences)
         self._rivals = rivals_of(self.facts)
 
@@ -92,14 +107,22 @@ class Expectation:
 
     @cached_property
     def template(self) -> str:
-        return self.domain.template(self.mr)
+        return template_answer(self.checker.shapes.values, self.mr)
 
     @cached_property
     def _usages(self) -> list[Usage]:
-        """What the template answer shows, and the examples that have no other acts than this MR."""
-        own, classes = Usage(), self.checker.classes_of(self.mr)
-        own.learn(self.read(self.template))
-        return [own, *(usage for acts, usage in self.checker.usages.items() if acts <= classes)]
+        """What the template answer shows, and the examples whose wording is fair for this MR."""
+        own = Usage()
+        own.learn(self._template_reading)
+        return [own, *(usage for theirs, usage in self.checker.usages.items() if theirs.teaches(self.situation))]
+
+    @cached_property
+    def _template_reading(self) -> Reading:
+        return self.read(self.template)
+
+    @cached_property
+    def situation(self) -> _Situation:
+        return _Situation(self.checker.classes_of(self.mr), self.checker.shapes.passed_tests(self.mr))
 
     def _attested(self, key: str) -> bool:
         return any(key in usage.words for usage in self._usages)
@@ -107,12 +130,12 @@ class Expectation:
     def tidied(self, text: str) -> str:
         return tidied(self.read(text), self.template) if len(text) <= MAX_TEXT_CHARACTERS else text
 
-    def doomed(self, partial: str) -> bool:
-        """Whether no continuation of `partial`, which ends with a whole word, can pass."""
+    def cannot_pass(self, partial: str) -> bool:
+        """Returns whether no continuation of `partial`, which ends with a whole word, can pass."""
         items = self.scanner.scan(partial, self.checker.tokenizer.tokens(partial), partial=True)
         if any(not item.licensed and item.key not in PUNCTUATION and not self._attested(item.key) for item in items):
             return True
-        limit = self.domain.bundle.check.max_words
+        limit = self.bundle.check.max_words
         return bool(limit and len(partial.split()) > limit) or any(forbidden_phrases(items, self.checker.lexicon))
 
     def judge(self, text: str) -> Verdict:
@@ -120,21 +143,23 @@ class Expectation:
         if len(text) > max(MAX_TEXT_CHARACTERS, 2 * len(self.template)):
             return Verdict([Problem("length", "the text is far too long", (0, len(text)))], [], required, required)
         reading = self.read(text)
-        strangers = strangers_of(reading)
-        problems = list(reading.slot_problems(strangers))
-        problems += self._additions(reading, [item for item in strangers if not self._attested(item.key)])
+        unsupported = unsupported_items(reading)
+        problems = list(reading.slot_problems(unsupported))
+        problems += self._additions(reading, [item for item in unsupported if not self._attested(item.key)])
         problems += self._act_problems(reading)
+        problems += self._unsaid_relations(reading)
+        problems += self._reserved_wordings(reading)
         problems += self._usage_problems(reading)
-        problems += form_problems(reading, self.domain.language, self.domain.bundle.check)
-        if not problems and self.domain.bundle.check.phrasing == "attested":
+        problems += form_problems(reading, self.checker.shapes.language, self.bundle.check)
+        if not problems and self.bundle.check.phrasing == "attested":
             problems += islice(self._new_phrasings(reading), 1)
         mentions = [Mention(m.facts[0].name, m.span) for m in reading.mentions if m.facts]
         options = len({fact.identity for fact in self.facts if not fact.required and fact not in reading.said})
         return Verdict(problems, mentions, required, len(reading.unsaid), options)
 
-    def _additions(self, reading: Reading, strangers: list[Item]) -> Iterator[Problem]:
+    def _additions(self, reading: Reading, unsupported: list[Item]) -> Iterator[Problem]:
         unknown = []
-        for item in strangers:
+        for item in unsupported:
             written, entry = reading.written(item), item.entry
             if _PLACEHOLDER.fullmatch(written):
                 yield Problem("placeholder", f"`{written}` looks like a placeholder", item.span)
@@ -165,11 +190,45 @@ class Expectation:
             if order and max(order) != order[-1]:
                 yield Problem("act", "the last slot of the MR must be the last one said", whole)
         moods = {act.mood for act in self.acts}
-        fair = self._usages[0].questions | self.checker.usages.get(self.checker.classes_of(self.mr), Usage()).questions
+        fair = self._usages[0].questions.union(
+            *(
+                usage.questions
+                for theirs, usage in self.checker.usages.items()
+                if theirs.classes == self.situation.classes
+            )
+        )
         if "question" in moods or "any" in moods or moods == {"statement"}:
             fair = {True} if "question" in moods else {True, False} if "any" in moods else {False}
         if is_question(reading) not in fair:
             yield Problem("act", "a statement is wanted" if False in fair else "a question is wanted", whole)
+
+    def _unsaid_relations(self, reading: Reading) -> Iterator[Problem]:
+        """A relation that does more than add must be said as often as the MR holds it and the template says it."""
+        for name, count in self._relations.items():
+            if connectives := self.checker.lexicon.connectives[name]:
+                said, wanted = (
+                    sum(item.key in connectives and not item.hits for item in one.items)
+                    for one in (reading, self._template_reading)
+                )
+                if said < min(count, wanted):
+                    yield Problem("relation", f"no word says the relation `{name}`", (0, len(reading.text)))
+
+    def _reserved_wordings(self, reading: Reading) -> Iterator[Problem]:
+        for first, second in pairwise(reading.items) if self._reserved else ():
+            if (first.key, second.key) in self._reserved:
+                span = first.start, second.end
+                yield Problem("addition", f"the spec says `{reading.text[slice(*span)]}` only of other values", span)
+
+    @cached_property
+    def _reserved(self) -> set[tuple[str, str]]:
+        """The pairs of words that the template has for the usual values and drops for these, as "in stock" for 0."""
+        stand_ins, tokenizer = self.checker.stand_ins, self.checker.tokenizer
+        if not self.situation.passed or stand_ins.is_usual(shape := self.checker.shapes.of(self.mr)):
+            return set()
+        usual = self.checker.expect(stand_ins.usual(shape).lexicalized)._template_reading.items
+        pairs = {(a.key, b.key) for a, b in pairwise(usual) if not (a.hits or b.hits or {a.key, b.key} & PUNCTUATION)}
+        own = [usage.pairs for theirs, usage in self.checker.usages.items() if theirs == self.situation]
+        return {pair for pair in pairs.difference(self._usages[0].pairs, *own) if not tokenizer.function >= {*pair}}
 
     def _new_phrasings(self, reading: Reading) -> Iterator[Problem]:
         for phrasing, span in phrasings_of(reading):
@@ -178,8 +237,8 @@ class Expectation:
 
     @cached_property
     def _phrasings(self) -> list[set[Phrasing]]:
-        own, classes = {*dict(phrasings_of(self.read(self.template)))}, self.checker.classes_of(self.mr)
-        return [own, *(known for acts, known in self.checker.phrasings.items() if acts <= classes)]
+        taught = [known for theirs, known in self.checker.phrasings.items() if theirs.teaches(self.situation)]
+        return [{*dict(phrasings_of(self._template_reading))}, *taught]
 
     def familiarity(self, text: str) -> float:
         """1 if the examples and the template attest all of the text's phrasing, and less for each that they don't."""
@@ -209,8 +268,8 @@ class Expectation:
                 if not any((f.name, near) in seen or reading.cues.owns(mention, f) for f in facts for seen in known):
                     message = f"`{near.replace('_', reading.written(mention))}` is not how `{facts[0].name}` is said"
                     yield Problem("garbled", message, mention.span, facts[0].name)
-        for person, verb in deeds_of(reading):
-            doers = {doer for doer in lexicon.persons for usage in usages if (doer, verb) in usage.deeds}
+        for person, verb in subject_verbs(reading):
+            doers = {doer for doer in lexicon.persons for usage in usages if (doer, verb) in usage.subject_verbs}
             if doers and person.key not in doers:
                 yield Problem("act", f"no example says `{verb}` of `{reading.written(person)}`", person.span)
         if not any(first in lexicon.alternatives for first, _ in usages[0].pairs):
@@ -218,16 +277,17 @@ class Expectation:
                 yield Problem(
                     "addition", f"`{reading.written(item)}` makes a choice of values that all hold", item.span
                 )
+        attested, openings = [usage.pairs for usage in usages], set().union(*(usage.openings for usage in usages))
         for sentence in sentences_of(reading):
             span, asks = (sentence[0].start, sentence[-1].end), sentence[-1].key == "?"
             if sentence[0].key in lexicon.auxiliaries and sentence[-1].key == "." and not sentence[0].hits:
-                if not any(sentence[0].key in usage.openings for usage in usages):
+                if sentence[0].key not in openings:
                     yield Problem("garbled", "this is worded as a question and written as a statement", span)
             elif is_fragment(sentence, reading) and not any(usage.fragments for usage in usages):
                 yield Problem("garbled", "this sentence has no verb", span)
             elif start := (
-                dangling_predicate(sentence, reading, usages)
-                or spliced_command(sentence, reading, usages)
+                dangling_predicate(sentence, reading, attested)
+                or spliced_command(sentence, reading, attested, openings)
                 or (not any(usage.loose_parts for usage in usages) and loose_part(sentence, reading))
             ):
                 yield Problem("garbled", f"only a comma joins `{reading.written(start)}` to its sentence", start.span)

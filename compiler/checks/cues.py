@@ -181,7 +181,7 @@ class Cues:
             return [f"<{previous.hits[0][0].name}> _"]  # "Dust Rally 2 2014"
         before = [item for item in items[max(0, mention.index - 2) : mention.index] if item.key not in lexicon.articles]
         word = before[-1].key.rpartition(" ")[2] if before and not before[-1].hits else ""
-        if word in lexicon.prepositions and not (after and after.key == "'s"):
+        if word in lexicon.prepositions and not (after and after.key == lexicon.tokenizer.possessive):
             return [] if before[-1].key != word else [f"{word} _"]
         return [f"_ {after.key}"] if after and after.key in lexicon.linkers else []
 

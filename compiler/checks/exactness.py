@@ -2,7 +2,7 @@
 
 import re
 
-from ..patterns import is_ended
+from ..spec.patterns import is_ended
 from .facts import Fact
 from .scanner import Item
 

@@ -2,17 +2,13 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from ...dsl.mr import MR, Node, acts_of
-from ..bundle import Slot
-from ..discourse import entities_of
-from ..language import number_of, pairs
-from ..values import special_of
+from ..meaning.discourse import entities_of
+from ..meaning.values import ValueWriter, special_of
+from ..spec.bundle import Slot
+from ..spec.language import number_of, pairs
 from .lexicon import Lexicon
-
-if TYPE_CHECKING:
-    from ..domain import Domain
 
 
 @dataclass(slots=True, eq=False)
@@ -60,8 +56,8 @@ class Fact:
 
 
 class FactReader:
-    def __init__(self, domain: "Domain", lexicon: Lexicon) -> None:
-        self.domain, self.bundle, self.lexicon = domain, domain.bundle, lexicon
+    def __init__(self, values: ValueWriter, lexicon: Lexicon) -> None:
+        self.values, self.bundle, self.lexicon = values, values.bundle, lexicon
         self._number_words = pairs(self.bundle.words.numbers)
         self._listed: dict[tuple[str, str | bool], dict[str, bool]] = {}
 
@@ -73,6 +69,8 @@ class FactReader:
                 for fact in self._of(node, entity, ()):
                     fact.owners = ((act, entity), ((entity, node.name), at)) if node.children else ((act, entity),)
                     facts.append(fact)
+        if not all(fact.required for fact in facts):
+            _require_telling_options(facts, self.values.order)
         return facts
 
     def _of(self, node: Node, entity: int, parents: tuple[Slot, ...]) -> Iterator[Fact]:
@@ -93,9 +91,9 @@ class FactReader:
                 listed = slot.values.get(value) if isinstance(value, str) else None
                 if value is not None and not (listed and listed.silent):
                     needed = required and not (listed and listed.optional_mention)
-                    written = slot.yes[0] if isinstance(value, bool) else self.domain.values.filler(slot, value).text
+                    written = slot.yes[0] if isinstance(value, bool) else self.values.filler(slot, value).text
                     phrases, wording = self._phrases(slot, value, written), self.lexicon.tokenizer.key(written)
-                    group = self.domain.shapes.class_of(slot.name, str(value)) if slot.classes else ""
+                    group = self.values.class_of(slot.name, str(value)) if slot.classes else ""
                     exact = written if slot.form else ""
                     yield Fact(slot, value, entity, path, frame, needed, "", phrases, wording, group, (), exact)
         for child in node.children:
@@ -126,3 +124,23 @@ class FactReader:
             phrase for other in listed.negates if other in slot.values for phrase in slot.values[other].phrases
         ]
         return self._keys(opposites, not slot.negated) | self._keys([*listed.phrases, *listed.cues], slot.negated)
+
+
+def _require_telling_options(facts: list[Fact], order: dict[str, int]) -> None:
+    """Makes an optional value required where it alone places an act, or tells it apart from another."""
+    settings: dict[Hashable, list[Fact]] = {}  # each time or place; and each act's other values, slot by slot
+    for fact in facts:
+        if fact.concrete and (fact.frame or not fact.required):
+            settings.setdefault((fact.owners[-1], fact.frame or fact.name), []).append(fact)
+    alike: dict[Hashable, list[list[Fact]]] = {}
+    for own in settings.values():
+        required = frozenset(fact.identity for fact in own if fact.required)
+        alike.setdefault((own[0].frame or own[0].name, required), []).append(own)
+    for rivals in alike.values():
+        for name in {fact.name for own in rivals for fact in own}:
+            if len({frozenset(fact.value for fact in own if fact.name == name) for own in rivals}) > 1:
+                for fact in [fact for own in rivals for fact in own if fact.name == name]:
+                    fact.required = True
+    for own in settings.values():
+        if own[0].frame and not any(fact.required for fact in own):
+            min(own, key=lambda fact: order[fact.slot.name]).required = True

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..verdicts import Problem
 from .lexicon import Lexicon
-from .problems import Problem
 from .scanner import PUNCTUATION, Item
 
 _GAP, _LONGEST_GAP = "<...>", 8
 
 
-class _Word(NamedTuple):
+class _Position(NamedTuple):
     key: str
     item: Item
     wildcards: tuple[str, ...] = ()  # those that match the whole item, from its first word
@@ -28,15 +28,15 @@ def forbidden_phrases(items: list[Item], lexicon: Lexicon) -> Iterator[Problem]:
                     yield Problem("banned" if banned else "garbled", why, span)
 
 
-def _words(item: Item) -> list[_Word]:
+def _words(item: Item) -> list[_Position]:
     """A name matches no phrase: it is the user's. `<slot>` and `<class>` match a value in its first wording."""
     fact = item.hits[0][0] if item.hits else None
     keys = [""] if fact and fact.concrete and fact.slot.type == "text" else item.key.split()
     wildcards = (f"<{fact.name}>", f"<{fact.group}>") if fact and item.key == fact.wording else ()
-    return [_Word(key, item, () if index else wildcards) for index, key in enumerate(keys)]
+    return [_Position(key, item, () if index else wildcards) for index, key in enumerate(keys)]
 
 
-def _match(words: list[_Word], index: int, phrase: list[str], lexicon: Lexicon) -> Item | None:
+def _match(words: list[_Position], index: int, phrase: list[str], lexicon: Lexicon) -> Item | None:
     """The last item of the phrase, if it stands at `index`."""
     last, reach = None, 0
     for wanted in phrase:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..bundle import CheckSettings
-from ..language import Language
+from ..spec.bundle import CheckSettings
+from ..spec.language import Language
+from ..verdicts import Problem
 from .forbidden import forbidden_phrases
-from .problems import Problem
 from .reading import Reading
 from .scanner import SENTENCE_ENDS, Item
 
@@ -42,6 +42,8 @@ def _misfit(reading: Reading, first: Item, second: Item, language: Language) -> 
     lexicon, text = reading.lexicon, reading.text
     if first.hits:
         fact = first.hits[0][0]
+        if _is_cut_possessive(reading, first, second, language):
+            return "is not a possessive"
         if not (fact.concrete and fact.slot.unit and second.key == lexicon.tokenizer.key(fact.slot.unit[0])):
             return None
         written, unit = reading.written(second).casefold(), fact.slot.unit[0].casefold()
@@ -66,3 +68,14 @@ def _misfit(reading: Reading, first: Item, second: Item, language: Language) -> 
     if first.key in language.words.indefinite and first.key != language.article(text[second.start :]):
         return "has the wrong article"
     return None
+
+
+def _is_cut_possessive(reading: Reading, name: Item, mark: Item, language: Language) -> bool:
+    """Returns whether a bare apostrophe, which closes no quotation, follows a name that needs the whole clitic."""
+    if not language.possessive or mark.key != "'" or mark.start != name.end or name.is_number:
+        return False
+    opens_none = all(
+        item.key not in "'‘" or reading.text[item.start - 1 : item.start].strip()
+        for item in reading.items[: name.index]
+    )
+    return opens_none and not reading.written(name).endswith(language.possessive)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ..bundle import Bundle, Slot
-from ..language import pairs
+from ..spec.bundle import Bundle, Slot
+from ..spec.language import pairs
 from .tokens import Tokenizer
 
 ANY_VALUE = "_"  # in a cue: `between _ and`
@@ -12,7 +12,7 @@ EVERYWHERE = ""
 
 
 @dataclass(slots=True)
-class Entry:
+class Sense:
     values: list[tuple[str, str]] = field(default_factory=list)  # (slot, value) that the phrase says
     cues: set[str] = field(default_factory=set)  # slots
     acts: set[str] = field(default_factory=set)  # acts that it is a cue of
@@ -26,7 +26,7 @@ def prefixes_of(keys: Iterable[str]) -> set[str]:
 
 class Lexicon:
     def __init__(self, bundle: Bundle, tokenizer: Tokenizer) -> None:
-        self.tokenizer, self.entries = tokenizer, dict[str, Entry]()
+        self.tokenizer, self.entries = tokenizer, dict[str, Sense]()
         words = bundle.words
         self.articles, self.prepositions = self._set(words.articles), self._set(words.prepositions)
         self.determiners, self.auxiliaries = self._set(words.determiners) | self.articles, self._set(words.auxiliaries)
@@ -64,15 +64,19 @@ class Lexicon:
             self._allow([*act.allow, *act.cues], f"act {act.act_class}")
             for entry in self._entries(act.cues):
                 entry.acts.add(act.name)
-        for relation in bundle.relations.values():
-            self._allow([relation.join, *relation.allow], f"relation {relation.name}")
+        self.connectives: dict[str, frozenset[str]] = {}  # by relation; none for one that merely adds
+        for name, relation in bundle.relations.items():
+            self._allow([relation.join, *relation.allow], f"relation {name}")
+            synonyms = words.contrasts if relation.join in words.contrasts else []
+            said = [relation.join, *relation.allow, *synonyms] if relation.join not in ("", *words.additives) else []
+            self.connectives[name] = self._set(said)
         self.prefixes = prefixes_of(self.entries)
 
     def _set(self, phrases: Iterable[str]) -> frozenset[str]:
         return frozenset(filter(None, map(self.tokenizer.key, phrases)))
 
-    def _entries(self, phrases: Iterable[str]) -> list[Entry]:
-        return [self.entries.setdefault(key, Entry()) for key in self._set(phrases)]
+    def _entries(self, phrases: Iterable[str]) -> list[Sense]:
+        return [self.entries.setdefault(key, Sense()) for key in self._set(phrases)]
 
     def _allow(self, phrases: Iterable[str], licence: str) -> None:
         for entry in self._entries(phrases):

@@ -3,13 +3,13 @@
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
+from ..verdicts import Kind, Problem
 from .cues import Cues
 from .exactness import inexactness
 from .facts import Fact
 from .frames import Frames
 from .lexicon import Lexicon
 from .negation import has_operator, is_waived, mark_scopes
-from .problems import Kind, Problem
 from .rivals import strays
 from .scanner import Item, Scanner
 
@@ -100,19 +100,19 @@ class Reading:
         }
         return [fact for fact in missing.values() if fact.required]
 
-    def slot_problems(self, strangers: list[Item]) -> Iterator[Problem]:
-        """Takes from `strangers`, the items that nothing supports, those that are a wrong value for a missing fact."""
+    def slot_problems(self, unsupported: list[Item]) -> Iterator[Problem]:
+        """Takes from the `unsupported` items those that are a wrong value for a missing fact."""
         wrong = [mention for mention in self.mentions if not mention.facts]
         explained: set[Item] = set()
         for fact in self.unsaid:
             objected = [(m, objection) for m in wrong for objection in self.objections[m] if objection.fact is fact]
-            changed = next((item for item in strangers if _is_value_of(item, fact)), None)
+            changed = next((item for item in unsupported if _is_value_of(item, fact)), None)
             if objected:
                 mention, objection = objected[0]
                 explained.add(mention)
                 yield Problem(objection.kind, f"{fact.describe()} {objection.why}", mention.span, fact.name)
             elif changed:
-                strangers.remove(changed)
+                unsupported.remove(changed)
                 yield Problem("value", f"{fact.describe()} became `{self.written(changed)}`", changed.span, fact.name)
             else:
                 yield Problem("omission", f"{fact.describe()} is not said", (len(self.text), len(self.text)), fact.name)

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 
 from .facts import Fact
-from .lexicon import EVERYWHERE, Entry, Lexicon, prefixes_of
+from .lexicon import EVERYWHERE, Lexicon, Sense, prefixes_of
 from .tokens import Token
 
 SENTENCE_ENDS = frozenset([".", "!", "?", "..."])
 PUNCTUATION = frozenset([*",.!?;:()\"“”'‘’-–—/¿¡„«»", "..."])
-_NO_ENTRY = Entry()
+_NO_SENSE = Sense()
 
 
 @dataclass(slots=True, eq=False)
@@ -16,7 +16,7 @@ class Item:
     key: str
     start: int
     end: int
-    entry: Entry
+    entry: Sense
     hits: list[tuple[Fact, bool]]  # the facts that it may say, and whether it must be negated to say each
     licensed: bool  # whether the MR or the spec supports it, whatever the examples show
     index: int = 0
@@ -83,7 +83,7 @@ class Scanner:
                 break
             if not hits and end - position > 1 and not tokens[end - 1].key[0].isalnum():
                 end -= 1  # the comma of the cue "no," still parts the sentence
-            entry = lexicon.entries.get(key, _NO_ENTRY)
+            entry = lexicon.entries.get(key, _NO_SENSE)
             licensed = bool(hits) or self._licensed(key, entry)
             item = Item(key, tokens[position].start, tokens[end - 1].end, entry, hits, licensed)
             if not hits:
@@ -96,7 +96,7 @@ class Scanner:
             position = end
         return items
 
-    def _licensed(self, key: str, entry: Entry) -> bool:
+    def _licensed(self, key: str, entry: Sense) -> bool:
         if key in self.lexicon.free or entry.operator in self.operators - {""}:
             return True
         return not (self.licences.isdisjoint(entry.allowed_with) and self.licences.isdisjoint(entry.cues))

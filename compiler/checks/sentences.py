@@ -1,13 +1,11 @@
 """Whether a sentence hangs together: it has a verb, and more than a comma joins its parts."""
 
 from itertools import groupby, pairwise, takewhile
-from typing import TYPE_CHECKING
 
 from .reading import Reading
 from .scanner import PUNCTUATION, Item
 
-if TYPE_CHECKING:
-    from .usage import Usage
+Pairs = list[set[tuple[str, str]]]  # the neighbouring words of the template and of the examples
 
 
 def sentences_of(reading: Reading) -> list[list[Item]]:
@@ -60,7 +58,7 @@ def _may_be_verb(item: Item, before: Item | None, reading: Reading) -> bool:
     return not follows and not item.entry.cues and reading.items[min(item.index + 1, len(reading.items) - 1)].key != ","
 
 
-def dangling_predicate(sentence: list[Item], reading: Reading, usages: "list[Usage]") -> Item | None:
+def dangling_predicate(sentence: list[Item], reading: Reading, attested: Pairs) -> Item | None:
     """The start of a last predicate or clause that only a comma joins on: "It is cheap, allows dogs."."""
     lexicon = reading.lexicon
 
@@ -70,7 +68,7 @@ def dangling_predicate(sentence: list[Item], reading: Reading, usages: "list[Usa
         is_value = item.hits and not isinstance(item.hits[0][0].value, bool)
         pairs = [(relative, item.key) for relative in lexicon.relatives | lexicon.subjects]
         return not (is_value or item.key in lexicon.tokenizer.function) and any(
-            p in u.pairs for p in pairs for u in usages
+            p in known for p in pairs for known in attested
         )
 
     commas = [at for at, item in enumerate(sentence[:-1]) if item.key == "," and not item.hits]
@@ -118,18 +116,18 @@ def _modifies(part: list[Item] | None, reading: Reading) -> bool:
     return part[-2].is_number or part[-2].key in reading.lexicon.articles | reading.lexicon.negators
 
 
-def spliced_command(sentence: list[Item], reading: Reading, usages: "list[Usage]") -> Item | None:
+def spliced_command(sentence: list[Item], reading: Reading, attested: Pairs, openings: set[str]) -> Item | None:
     """A verb that opens sentences, after a whole clause and a comma: "It won't rain, expect sun"."""
     lexicon = reading.lexicon
     if sentence[0].key in lexicon.tokenizer.function - lexicon.subjects - lexicon.articles - lexicon.prepositions:
         return None  # "If it rains, take a coat"
     for comma, verb in pairwise(sentence):
         is_word = not (verb.hits or verb.entry.cues or verb.entry.acts or verb.key in lexicon.tokenizer.function)
-        if comma.key == "," and is_word and any(verb.key in usage.openings for usage in usages):
+        if comma.key == "," and is_word and verb.key in openings:
             clause = list(
                 takewhile(lambda i: i.key not in lexicon.joiners, reversed(sentence[: comma.index - sentence[0].index]))
             )
-            after_modal = any((modal, verb.key) in usage.pairs for modal in lexicon.auxiliaries for usage in usages)
+            after_modal = any((modal, verb.key) in known for modal in lexicon.auxiliaries for known in attested)
             if after_modal and any(i.is_content for i in clause) and any(i.key in lexicon.auxiliaries for i in clause):
                 return verb
     return None

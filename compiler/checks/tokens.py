@@ -5,8 +5,8 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..bundle import Words
-from ..language import pairs, replace_suffix
+from ..spec.bundle import Words
+from ..spec.language import pairs, possessive_of, replace_suffix
 
 _LETTERS = r"(?:[^\W\d_][\u0300-\u036f]*)+"
 _TOKEN = re.compile(
@@ -14,7 +14,7 @@ _TOKEN = re.compile(
     r"|(?:(?<![\w+)])[-−])?\d+(?:[.:]\d+|,\d{3}(?!\d))*"
     r"|(?:[^\W\d_]\.){2,}"  # p.m.
     rf"|{_LETTERS}(?:['’]{_LETTERS})*\+*"
-    rf"|['’]s\b|\.\.\.|\S"
+    rf"|(?<=\S)['’][^\W\d_]\b|\.\.\.|\S"
 )
 _WHOLE_HOUR = re.compile(r"0?(\d+)(?::00|(:\d\d))")
 
@@ -28,6 +28,7 @@ class Token(NamedTuple):
 class Tokenizer:
     def __init__(self, words: Words) -> None:
         self._spellings, self._clitics, self._stems = pairs(words.spellings), pairs(words.clitics), pairs(words.stems)
+        self.possessive = possessive_of(words)
         self._ordinals = set(pairs(words.ordinals).values())
         lists = (
             words.function,
@@ -52,8 +53,8 @@ class Tokenizer:
             elif not (attached and word in "-‑/" and text[end : end + 1].isalnum()):
                 for key in self._keys(word):
                     tokens.append(Token(key, start, end))
-                if len(word) > 2 and tokens[-1].key == "'s":  # so that a name ends where its possessive starts
-                    tokens[-2:] = [tokens[-2]._replace(end=end - 2), Token("'s", end - 2, end)]
+                if tokens[-1].key == self.possessive and (cut := end - len(self.possessive)) > start:
+                    tokens[-2:] = [tokens[-2]._replace(end=cut), Token(self.possessive, cut, end)]  # a name ends here
         return tokens
 
     def _key(self, phrase: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from ..patterns import capitalized, is_ended
+from ..spec.patterns import capitalized, is_ended
 from .reading import Reading
 from .scanner import Item
 

@@ -15,7 +15,7 @@ class Usage:
     words: set[str] = field(default_factory=set)
     pairs: set[tuple[str, str]] = field(default_factory=set)
     neighbours: set[tuple[str, str]] = field(default_factory=set)  # (slot, "by _")
-    deeds: set[tuple[str, str]] = field(default_factory=set)  # ("you", "need")
+    subject_verbs: set[tuple[str, str]] = field(default_factory=set)  # ("you", "need")
     repeats: set[str] = field(default_factory=set)  # slots, and runs of words, that stand twice in a text
     openings: set[str] = field(default_factory=set)  # the first words of statements
     questions: set[bool] = field(default_factory=set)
@@ -24,13 +24,13 @@ class Usage:
 
     def learn(self, reading: Reading) -> None:
         wrong = {fact.slot.name for fact in reading.unsaid}
-        for item in strangers_of(reading):
+        for item in unsupported_items(reading):
             # An example that gets a value wrong must not teach that the wrong value, or any number, is harmless.
             if not item.is_number and wrong.isdisjoint(slot for slot, _ in item.entry.values):
                 self.words.add(item.key)
         self.words.update(negation_key(reading, negator) for negator in reading.idle_negators)
         self.pairs.update(pairwise(item.key for item in reading.items))
-        self.deeds.update((person.key, deed) for person, deed in deeds_of(reading))
+        self.subject_verbs.update((person.key, verb) for person, verb in subject_verbs(reading))
         self.repeats.update(name for name, _ in repeats_of(reading))
         self.fragments |= any(is_fragment(sentence, reading) for sentence in sentences_of(reading))
         self.loose_parts |= any(loose_part(sentence, reading) for sentence in sentences_of(reading))
@@ -42,7 +42,7 @@ class Usage:
                 self.neighbours.update((fact.name, f"{bound} _") for fact in mention.facts)
 
 
-def strangers_of(reading: Reading) -> list[Item]:
+def unsupported_items(reading: Reading) -> list[Item]:
     """The items that neither the MR nor the spec's declarations support."""
     return [item for item in reading.items if not item.licensed and item.key not in PUNCTUATION]
 
@@ -51,7 +51,7 @@ def negation_key(reading: Reading, negator: Item) -> str:
     return " ".join(item.key for item in reading.items[negator.index : negator.index + 2])
 
 
-def deeds_of(reading: Reading) -> Iterator[tuple[Item, str]]:
+def subject_verbs(reading: Reading) -> Iterator[tuple[Item, str]]:
     """Each "I" or "you", with the verb after it."""
     lexicon = reading.lexicon
     for person in [item for item in reading.items if item.key in lexicon.persons and not item.hits]:

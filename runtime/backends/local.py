@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from ...dsl.diagnostics import fault, suggest
 from ..devices import pick_device, pick_dtype
 from ..pretrained import load_config, load_model, load_tokenizer
-from .protocol import Completion, Request
+from .protocol import Completion, Wave
 from .tokens import Codec
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class LocalBackend:
         with self._memory_explained():
             self.decoder, self.precision = _decoder(weights, Codec(tokenizer, weights), self.device, precision, by_name)
 
-    def sample(self, pull: Callable[[], Request | None]) -> Iterator[tuple[Request, Completion]]:
+    def sample(self, pull: Callable[[], Wave | None]) -> Iterator[tuple[Wave, Completion]]:
         with self._memory_explained():
             yield from self.decoder.sample(pull)
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from transformers import GenerationConfig, LogitsProcessor, LogitsProcessorList
 
-from .protocol import Completion, Request
+from .protocol import Completion, Wave
 from .sampling import draw, row_draws
 from .tokens import Codec, Sample
 
@@ -18,7 +18,7 @@ class PlainDecoder:
     def __init__(self, model: Any, codec: Codec) -> None:
         self._model, self._codec = model, codec
 
-    def sample(self, pull: Callable[[], Request | None]) -> Iterator[tuple[Request, Completion]]:
+    def sample(self, pull: Callable[[], Wave | None]) -> Iterator[tuple[Wave, Completion]]:
         while request := pull():
             ids = self._codec.encode(request)
             for first in range(0, request.count, _BATCH_ROWS):
@@ -26,7 +26,7 @@ class PlainDecoder:
                 yield from ((request, completion) for completion in self._generate(request, ids, rows))
 
     @torch.inference_mode()
-    def _generate(self, request: Request, ids: list[int], rows: range) -> list[Completion]:
+    def _generate(self, request: Wave, ids: list[int], rows: range) -> list[Completion]:
         if request.cancelled:
             return [Sample().ended("dropped")] * len(rows)
         chooser = _Chooser(request, rows, self._codec)
@@ -54,7 +54,7 @@ class PlainDecoder:
 class _Chooser(LogitsProcessor):
     """Draws each row's token as the fast decoder would, and leaves `generate` no other choice."""
 
-    def __init__(self, request: Request, rows: range, codec: Codec) -> None:
+    def __init__(self, request: Wave, rows: range, codec: Codec) -> None:
         self._request, self._codec = request, codec
         self._draws = zip(*(row_draws(request, row) for row in rows), strict=True)
         self.states: list[Sample | Completion] = [Sample()] * len(rows)

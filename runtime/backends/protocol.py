@@ -8,7 +8,7 @@ from ...compiler.prompts import Prompt
 
 
 @dataclass(eq=False)
-class Request:
+class Wave:
     """One wave: `count` samples of one prompt."""
 
     prompt: Prompt
@@ -18,7 +18,7 @@ class Request:
     temperature: float = 0.7  # 0 is greedy
     top_p: float = 1.0
     # Given a sample's text so far, up to its last complete word. True ends that sample as `dropped`.
-    doomed: Callable[[str], bool] | None = None
+    should_drop: Callable[[str], bool] | None = None
     # Set by the caller at any time: the samples still running end as `dropped`.
     cancelled: bool = False
 
@@ -33,7 +33,7 @@ class Completion(NamedTuple):
 class Backend(Protocol):
     name: str
 
-    def sample(self, pull: Callable[[], Request | None]) -> Iterator[tuple[Request, Completion]]:
+    def sample(self, pull: Callable[[], Wave | None]) -> Iterator[tuple[Wave, Completion]]:
         """Yields exactly `count` completions for each request, each as soon as it ends.
 
         Calls `pull` whenever it has room for more work. None means "nothing now": the caller may have more after the

@@ -7,18 +7,18 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from .protocol import Request
+from .protocol import Wave
 
 _BLOCK = 256
 _CPU_ROWS = 8  # more would outgrow the cache, and spend most of their time on page faults
 
 
-def row_draws(request: Request, row: int) -> list[float]:
+def row_draws(request: Wave, row: int) -> list[float]:
     """One number in (0, 1] for each token that the row may draw."""
     return (1 - np.random.default_rng([row, request.seed % 2**64]).random(request.max_tokens, np.float32)).tolist()
 
 
-def draw(logits: Tensor, requests: Sequence[Request], draws: Sequence[Sequence[float]]) -> list[tuple[int, float]]:
+def draw(logits: Tensor, requests: Sequence[Wave], draws: Sequence[Sequence[float]]) -> list[tuple[int, float]]:
     """Inverts distribution `i` at each of `draws[i]`. Gives the tokens in order, with logprobs at temperature 1."""
     if logits.is_cpu and len(logits) > _CPU_ROWS:
         parts = [slice(first, first + _CPU_ROWS) for first in range(0, len(logits), _CPU_ROWS)]

@@ -9,7 +9,7 @@ from jinja2 import TemplateError
 
 from ...compiler.prompts import Prompt
 from ...dsl.diagnostics import fault
-from .protocol import Completion, Request
+from .protocol import Completion, Wave
 
 # A noncharacter, set inside special-token text while a chat template is rendered.
 _BREAK = "\ufdd0"
@@ -26,7 +26,7 @@ class Codec:
         ends = model.generation_config.eos_token_id
         self.ends = {*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id} - {None}
 
-    def encode(self, request: Request) -> list[int]:
+    def encode(self, request: Wave) -> list[int]:
         ids = self._ids(request.prompt)
         if not ids:
             raise fault("empty-prompt", "the prompt is empty")
@@ -87,7 +87,7 @@ class Sample(NamedTuple):
     logprob: float = 0.0  # summed
     text: str = ""
 
-    def extend(self, token: int, logprob: float, request: Request, codec: Codec) -> "Sample | Completion":
+    def extend(self, token: int, logprob: float, request: Wave, codec: Codec) -> "Sample | Completion":
         """The sample with one more token, or its completion if it ends there."""
         ids = (*self.ids, token)
         longer = Sample(ids, self.logprob + logprob, self.text if token in codec.ends else codec.decode(ids))
@@ -97,7 +97,9 @@ class Sample(NamedTuple):
         if len(ids) >= request.max_tokens:
             return longer.ended("length")
         words = _complete_words(longer.text)
-        if request.cancelled or (request.doomed and words != _complete_words(self.text) and request.doomed(words)):
+        if request.cancelled or (
+            request.should_drop and words != _complete_words(self.text) and request.should_drop(words)
+        ):
             return longer.ended("dropped")
         return longer
 

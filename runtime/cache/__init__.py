@@ -1,5 +1,1 @@
-"""Keeps the answers that models wrote on the fly, delexicalized, for the next request of the same shape."""
-
-from .answers import AnswerCache
-
-__all__ = ["AnswerCache"]
+"""What nlgc keeps in order to be quicker, and can always make again: compiled specs and models' answers."""

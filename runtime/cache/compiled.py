@@ -7,7 +7,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
-from ...compiler.bundle import Bundle, Record
+from ...compiler.spec.bundle import Bundle, Part
 from ...dsl.diagnostics import NlgcError
 from ..files import MAX_FILE_BYTES, write_text
 from ..fingerprints import code_stamp, digest
@@ -17,7 +17,7 @@ FORMAT = 1
 
 _MOST_KEPT = 100
 _KIND = "\ud800"  # no text that was read from UTF-8 can be this key
-_RECORDS = {record.__name__: record for record in Record.__subclasses__()}
+_RECORDS = {record.__name__: record for record in Part.__subclasses__()}
 
 # For each file that the compiler read or looked for, a digest of its bytes, or None if it was not there.
 Inputs = dict[str, str | None]
@@ -41,7 +41,7 @@ def _unchanged(inputs: Inputs) -> bool:
     return all(content_of(path) == content for path, content in inputs.items())
 
 
-def _fields(record: Record) -> dict[str, Any]:
+def _fields(record: Part) -> dict[str, Any]:
     return {_KIND: [type(record).__name__, sorted(record.model_fields_set)], **vars(record)}
 
 

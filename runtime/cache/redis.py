@@ -5,8 +5,8 @@ from typing import Any
 
 from ...dsl.diagnostics import fault
 from ..extras import require
-from .answers import FORMAT, MAX_PATTERN_CHARACTERS
 from .outage import Outage
+from .stores import FORMAT, MAX_PATTERN_CHARACTERS
 
 _PREFIX = f"nlgc:{FORMAT}:"
 _TIMEOUT_SECONDS = 0.25

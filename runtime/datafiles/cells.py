@@ -5,9 +5,9 @@ import re
 from contextlib import suppress
 from datetime import datetime
 
-from ...compiler.bundle import Bundle, Slot
-from ...compiler.forms import is_currency
-from ...compiler.language import NUMBER, Language, locale_of, pairs
+from ...compiler.spec.bundle import Bundle, Slot
+from ...compiler.spec.forms import is_currency
+from ...compiler.spec.language import NUMBER, Language, locale_of, pairs
 from ...dsl.diagnostics import fault
 from .words import WORDS
 

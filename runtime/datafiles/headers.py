@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from ...compiler.bundle import Bundle, Slot
+from ...compiler.spec.bundle import Bundle, Slot
 from ...dsl.diagnostics import NlgcError, Span, fault
 from ...dsl.mr import canonical_name
 from .words import WORDS

@@ -10,7 +10,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
-from ...compiler.bundle import Bundle
+from ...compiler.spec.bundle import Bundle
 from ...dsl.diagnostics import Diagnostic, NlgcError, Span, fault
 from .columns import Columns
 from .delimited import delimited_rows, open_brackets, split_line

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -26,9 +25,15 @@ class Row(NamedTuple):
     error: Diagnostic | None = None
     extra: Mapping[str, Any] = MappingProxyType({})
 
+    def given_mr(self) -> str | dict[str, Any] | list[Any]:
+        """Returns the MR, or raises the row's error."""
+        if self.error:
+            raise NlgcError(self.error)
+        return self.mr or ""
+
 
 def bad_row(line: int, error: NlgcError) -> Row:
-    return Row(line, error=replace(error.diagnostics[0], span=Span(line=line)))
+    return Row(line, error=error.at("", line))
 
 
 def row_or_error(read: Callable[..., Row], line: int, *arguments: Any) -> Row:

@@ -10,16 +10,17 @@ from ..files import write_text
 from .entries import Entry
 from .file import IN_BUNDLE
 
-_COLUMNS = ("mr", "text", "status", "overrides", "values")
+_COLUMNS = ("mr", "text", "status", "overrides", "values", "when", "by", "at", "comment")
 
 
 def export_decisions(entries: Iterable[Entry], path: Path) -> int:
     """Writes CSV or JSON Lines, as the name's ending says, and gives the number of decisions."""
     if path.suffix.lower() not in (".csv", ".jsonl") or path.name.endswith(IN_BUNDLE):
         raise fault("bad-export", f"can't export to `{path.name}`", hint="name a .csv or .jsonl file of its own")
-    rows = [(e.key, e.pattern, e.status, e.overrides, dict(e.values)) for e in entries if e.status != "checked"]
+    decisions = [entry for entry in entries if entry.status != "checked"]
+    rows = [(*e[:3], e.overrides, dict(e.values), e.when or (), e.by, e.at, e.comment) for e in decisions]
     if path.suffix.lower() == ".csv":
-        cells = [(*row[:3], ", ".join(row[3]), ", ".join(map("=".join, row[4].items()))) for row in rows]
+        cells = [(*row[:3], *map(", ".join, (row[3], map("=".join, row[4].items()), row[5])), *row[6:]) for row in rows]
         write_csv(path, _COLUMNS, cells)
     else:
         records = [dict(zip(_COLUMNS, row, strict=True)) for row in rows]

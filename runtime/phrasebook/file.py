@@ -1,28 +1,22 @@
-"""The phrasebook on disk: a header, then one entry a line in sorted order, so that a shape is found by bisection."""
+"""A phrasebook on disk: where it is, following it as others change it, and changing it safely."""
 
-import json
 import os
-from bisect import bisect_left
-from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from operator import itemgetter
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
-from ...dsl.diagnostics import NlgcError, Span, fault
-from ..files import MAX_FILE_BYTES, write_text
-from .entries import LINE_START, Change, Entry, line_start, read_entry
+from ...dsl.diagnostics import NlgcError, fault
+from ..files import locked, read_text, stamp_of, write_text
+from ..fingerprints import digest
+from .contents import Contents
+from .entries import Change
 
-FORMAT = 1
 IN_BUNDLE = "phrasebook.jsonl"
 SUFFIX = f".{IN_BUNDLE}"
 
-_HEADER = b'{"format": %d, "nlgc": "phrasebook"}' % FORMAT
-_CONFLICT_MARKERS = (b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")
-_LOCK_SECONDS = 30
-_READ_WHOLE_BELOW = 300  # lines
-
-Stamp = tuple[int, int, int] | None
+_COPIED = "phrasebook.copied"  # a digest of each decision in a bundle's last copy
+_MERGE_RULE = f"*{IN_BUNDLE} merge=union"
 
 
 def phrasebook_path(spec: Path) -> Path:
@@ -35,136 +29,69 @@ def phrasebook_path(spec: Path) -> Path:
     return beside if beside.exists() else spec / IN_BUNDLE
 
 
-def stamp_of(path: str) -> Stamp:
-    try:
-        status = os.stat(path)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except OSError:
-        return 0, 0, 0
-    return status.st_mtime_ns, status.st_size, status.st_ino
+class PhrasebookFile:
+    """With no path it is empty. Each write is on disk when it returns, and one that raises has changed nothing."""
 
+    def __init__(self, path: Path | None = None) -> None:
+        self.path, self._absolute = path, str(path.absolute()) if path else ""
+        self.is_broken = False
+        self._stamp: object = None
 
-class Contents:
-    """The file as it stood at one moment. A large file's lines are parsed only when they are asked for."""
+    @cached_property
+    def contents(self) -> Contents:
+        """As at the last `refresh`."""
+        contents = Contents(self.path)
+        self._stamp = contents.stamp
+        return contents
 
-    def __init__(self, path: Path | None) -> None:
-        self.path = path
-        self.stamp = stamp_of(str(path)) if path else None
-        data = _read(path) if path and self.stamp else b""
-        self._written = data.split(b"\n") if data and not data.isspace() else [_HEADER]
-        if not self._written[-1]:
-            self._written.pop()
-        self._check_header()
-        self.lines = self._written[1:]
-        if len(self.lines) < _READ_WHOLE_BELOW or not _looks_untouched(self.lines):
-            self.lines = sorted({entry.line for _, entry in self.numbered()})
+    def refresh(self) -> Contents:
+        """Reads the file again if it has changed. While it is broken, the last good entries stay in service."""
+        if self.contents and self._absolute and (stamp := stamp_of(self._absolute)) != self._stamp:
+            try:
+                self.contents, self.is_broken = Contents(Path(self._absolute)), False
+            except NlgcError as error:
+                from logging import getLogger
 
-    def _check_header(self) -> None:
-        first = self._written[0]
-        try:
-            header = json.loads(first)
-            version = header["format"] if header["nlgc"] == "phrasebook" else None
-        except (ValueError, TypeError, KeyError, RecursionError):
-            version = None
-        if not isinstance(version, int):
-            raise self._damage(first, f"the first line must be {_HEADER.decode()}")
-        if version != FORMAT:
-            message = f"this phrasebook has format {version}, and this nlgc reads format {FORMAT}"
-            raise fault("newer-format", message, Span(str(self.path), 1), "upgrade nlgc")
+                getLogger("nlgc").warning("keeping the phrasebook as it was\n%s", error)
+                self.is_broken = True
+            self._stamp = stamp
+        return self.contents
 
-    def _damage(self, line: bytes, why: str) -> NlgcError:
-        span = Span(str(self.path), self._written.index(line) + 1, 1, 7, line[:200].decode(errors="replace"))
-        if line.startswith(_CONFLICT_MARKERS):
-            hint = "delete the marker lines and keep both sides: a rejection outweighs an approval"
-            return fault("merge-conflict", "the phrasebook has an unresolved merge conflict", span, hint)
-        return fault("bad-phrasebook", f"this line is damaged: {why}", span, "mend it or delete it")
-
-    def _entry(self, line: bytes) -> Entry:
-        try:
-            return read_entry(line)
-        except ValueError as error:
-            raise self._damage(line, str(error)) from None
-
-    def numbered(self) -> Iterator[tuple[int, Entry]]:
-        """Every entry with its line number, in the file's order."""
-        for number, line in enumerate(self._written, 1):
-            if number > 1 and line.strip() and line != _HEADER:
-                yield number, self._entry(line)
-
-    def of_shape(self, key: str) -> list[Entry]:
-        start = line_start(key)
-        first = bisect_left(self.lines, start)
-        return [self._entry(line) for line in self.lines[first : bisect_left(self.lines, start + b"\xff", first)]]
-
-    def rejections(self) -> list[Entry]:
-        entries = [self._entry(line) for line in self.lines if b'"rejected"' in line]
-        return [entry for entry in entries if entry.status == "rejected"]
-
-    def text_after(self, change: Change) -> str:
-        removed = set(change.removed)
-        starts = tuple({line_start(entry.key) for entry in removed})
-        lines = list(self.lines)
-        for start in sorted(starts, reverse=True):
-            span = slice(bisect_left(self.lines, start), bisect_left(self.lines, start + b"\xff"))
-            lines[span] = [line for line in self.lines[span] if self._entry(line) not in removed]
-        added = {entry.line for entry in change.added}.difference(lines)
-        data = b"\n".join([_HEADER, *sorted([*lines, *added]), b""])
-        if len(data) > MAX_FILE_BYTES:
-            raise _too_large(self.path)
-        try:
-            return data.decode()
-        except UnicodeDecodeError as error:
-            raise self._damage(data.split(b"\n")[data.count(b"\n", 0, error.start)], "it is not UTF-8") from None
-
-
-def _too_large(path: Path | None) -> NlgcError:
-    return fault("too-large", f"a phrasebook can have at most {MAX_FILE_BYTES:,} bytes", Span(str(path)))
-
-
-def _read(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise _too_large(path)
-        data = path.read_bytes().removeprefix(BOM_UTF8)
-    except OSError as error:
-        raise fault("missing-file", f"can't read `{path}`: {error.strerror}") from None
-    return data.replace(b"\r\n", b"\n") if b"\r" in data else data
-
-
-def _looks_untouched(lines: list[bytes]) -> bool:
-    """A quick test that fails for a conflict marker, a cut-off line, and lines that someone added by hand."""
-    return (
-        lines[0].startswith(LINE_START)
-        and lines[-1].startswith(LINE_START)
-        and sorted(lines) == lines
-        and {*map(itemgetter(slice(-22, -12)), lines)} == {b' "seal": "'}
-    )
-
-
-def rewrite(path: Path, decide: Callable[[Contents], Change]) -> Change:
-    """Applies what `decide` makes of the file as it stands, while no other writer can change it."""
-    with _locked(path):
-        contents = Contents(path)
-        change = decide(contents)
-        if set(change.added) != set(change.removed):
-            write_text(path, contents.text_after(change))
+    def rewrite(self, decide: Callable[[Contents], Change]) -> Change:
+        """Applies what `decide` makes of the file as it stands, while no other writer can change it."""
+        if not self._absolute:
+            raise fault("cannot-write", "this generator was made without a path, so it has no phrasebook file")
+        with locked(path := Path(self._absolute)):
+            change = decide(contents := Contents(path))
+            if set(change.added) != set(change.removed):
+                write_text(path, (data := contents.after(change)).decode())
+                contents.note_sound(data)
+                _tell_git(path.resolve().parent)
+        self._stamp = "unknown"  # two writes within one tick of the clock could otherwise look alike
         return change
 
 
-@contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    from glob import escape
+def _tell_git(folder: Path) -> None:
+    """In a repository, has git keep the lines of both sides. It would else refuse to merge neighbouring lines."""
+    if any((parent / ".git").exists() for parent in (folder, *folder.parents)):
+        with suppress(NlgcError):
+            rules = read_text(attributes) if (attributes := folder / ".gitattributes").exists() else ""
+            if IN_BUNDLE not in rules:
+                write_text(attributes, "".join(f"{line}\n" for line in [*rules.splitlines(), _MERGE_RULE]))
 
-    from filelock import FileLock, Timeout
 
-    path = path.resolve()
-    try:
-        with FileLock(path.with_name(f".{path.name}.lock"), timeout=_LOCK_SECONDS):
-            for draft in path.parent.glob(f".{escape(path.name)}.*.tmp"):  # left by a writer that was killed
-                draft.unlink()
-            yield
-    except Timeout:
-        raise fault("cannot-write", f"another process has held `{path}` for {_LOCK_SECONDS} seconds") from None
-    except OSError as error:
-        raise fault("cannot-write", f"can't write `{path}`: {error.strerror}") from None
+def copy_phrasebook(spec: Path, folder: Path) -> None:
+    """Gives a bundle a copy, to be deployed with. A decision that was made on the bundle itself is kept."""
+    source, target, record = phrasebook_path(spec), folder / IN_BUNDLE, folder / _COPIED
+    if source.resolve() == target.resolve() or not (source.exists() or target.exists()):
+        return
+    entries = {entry for _, entry in Contents(source).numbered()}
+    copied = set(read_text(record).split()) if record.exists() else set()
+
+    def replaced(contents: Contents) -> Change:
+        old = {entry for _, entry in contents.numbered()}
+        gone = [e for e in old - entries if e.status == "checked" or digest(*e[:5], e.seal) in copied]
+        return Change(tuple(entries - old), tuple(gone))
+
+    PhrasebookFile(target).rewrite(replaced)
+    write_text(record, "".join(sorted(f"{digest(*e[:5], e.seal)}\n" for e in entries if e.status != "checked")))

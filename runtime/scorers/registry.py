@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from math import isfinite
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from ...compiler.checks import Verdict
-from ...compiler.rankers import PRESETS, SCORERS
-from ...compiler.textualize import pseudo_reference
+from ...compiler.realize.textualize import pseudo_reference
+from ...compiler.spec.rankers import PRESETS, SCORERS
 from ...dsl.diagnostics import fault, suggest
 from ...dsl.mr import MR
+from ..answers import Candidate
 from ..judge import Judge
 from ..ranking import ACT_CLASS
 
@@ -22,15 +22,8 @@ if TYPE_CHECKING:
 ENTRY_POINTS = "nlgc.scorers"
 
 
-class Scored(NamedTuple):
-    """A text to score. It holds the stand-ins that the model saw, so no delexicalized value reaches a scorer."""
-
-    text: str
-    verdict: Verdict
-    likelihood: float | None = None  # the mean probability of its tokens, by the model that wrote it
-
-
-Scorer = Callable[[MR, Sequence[Scored]], Sequence[float]]
+# Its candidates hold the stand-ins that the model saw, so no delexicalized value reaches a scorer.
+Scorer = Callable[[MR, Sequence[Candidate]], Sequence[float]]
 
 _added: dict[str, Scorer] = {}
 
@@ -58,16 +51,16 @@ class Scorers:
             "pbbleu": lambda mr, texts: [alike.beyond_bleu for alike in self.similarities(mr, texts)],
             "pbertscore": lambda mr, texts: [alike.bertscore.f1 for alike in self.similarities(mr, texts)],
             "fluency": self._fluency,
-            "acceptability": lambda mr, texts: [judge.acceptability(mr, scored.text) for scored in texts],
+            "acceptability": lambda mr, texts: [judge.learned.acceptability(mr, scored.text) for scored in texts],
             "familiarity": lambda mr, texts: [self.domain.checker.expect(mr).familiarity(s.text) for s in texts],
         }
 
-    def score(self, mr: MR, texts: Sequence[Scored], names: Iterable[str]) -> list[dict[str, float]]:
+    def score(self, mr: MR, texts: Sequence[Candidate], names: Iterable[str]) -> list[dict[str, float]]:
         scores: list[dict[str, float]] = [{} for _ in texts]
         for name in names:
             if name == "act":
                 for row, scored in zip(scores, texts, strict=True):
-                    row["act"], row[ACT_CLASS] = self.judge.act_scores(mr, scored.text, scored.verdict)
+                    row["act"], row[ACT_CLASS] = self.judge.learned.act_scores(mr, scored.text, scored.verdict)
                 continue
             values = [float(value) for value in self.scorer(name)(mr, texts)]
             if len(values) != len(texts) or not all(map(isfinite, values)):
@@ -85,18 +78,18 @@ class Scorers:
             return self.by_name.setdefault(name, offered.load())
         raise fault("unknown-scorer", f"there is no scorer `{name}`", hint=suggest(name, scorer_names()))
 
-    def similarities(self, mr: MR, texts: Sequence[Scored]) -> "list[Similarity]":
-        return self._encoder.compare(pseudo_reference(self.domain, mr), tuple(scored.text for scored in texts))
+    def similarities(self, mr: MR, texts: Sequence[Candidate]) -> "list[Similarity]":
+        return self._encoder.compare(pseudo_reference(self.domain.values, mr), tuple(scored.text for scored in texts))
 
-    def _slots(self, mr: MR, texts: Sequence[Scored]) -> list[float]:
+    def _slots(self, mr: MR, texts: Sequence[Candidate]) -> list[float]:
         """Slot accuracy. A value that may go unsaid counts for a little, so that the fuller text wins a tie."""
         return [scored.verdict.slot_accuracy * 0.99**scored.verdict.unsaid_options for scored in texts]
 
-    def _pbleu(self, mr: MR, texts: Sequence[Scored]) -> list[float]:
-        reference = [pseudo_reference(self.domain, mr)]
+    def _pbleu(self, mr: MR, texts: Sequence[Candidate]) -> list[float]:
+        reference = [pseudo_reference(self.domain.values, mr)]
         return [self._bleu.sentence_score(scored.text, reference).score / 100 for scored in texts]
 
-    def _fluency(self, mr: MR, texts: Sequence[Scored]) -> list[float]:
+    def _fluency(self, mr: MR, texts: Sequence[Candidate]) -> list[float]:
         if self._language_model:
             return self._language_model.fluency([scored.text for scored in texts])
         # Where some texts have a likelihood, one without was cut off. Where none has, the backend can't tell.

@@ -10,7 +10,7 @@ from ...dsl.diagnostics import NlgcError
 from ..answers import Turn
 from ..service import Service
 from . import messages
-from .gate import Gate
+from .guard import Guard
 from .metrics import Metrics
 from .rasa import answer_rasa
 from .replies import fields_of, refusal, reply
@@ -36,7 +36,7 @@ def create_app(service: Service, token: str = "") -> FastAPI:
     _add_answering(app, service, metrics)
     _add_monitoring(app, service, metrics)
     app.add_middleware(
-        Gate,
+        Guard,
         token=token,
         on_status=lambda status: metrics.errors.labels(status).inc(),
         on_error=lambda error: metrics.failed("server", error),
@@ -79,7 +79,7 @@ def _add_monitoring(app: FastAPI, service: Service, metrics: Metrics) -> None:
     async def ready() -> Response:
         """Specs are loaded. A degraded server still answers, with an older spec or with templates."""
         specs = service.roster.specs.values()
-        degraded = any(served.stale or (served.model and served.model.failing) for served in specs)
+        degraded = any(served.is_stale or (served.model and served.model.failing) for served in specs)
         return reply({"status": "degraded" if degraded else "ready"}) if specs else reply({"status": "loading"}, 503)
 
     @app.get("/specs")

@@ -13,7 +13,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from ...dsl.diagnostics import NlgcError, fault
 from ..service import Service
 from ..service.events import log
-from .gate import is_loopback
+from .guard import is_loopback
 from .rasa import DEFAULT_RESPONSE
 
 MAX_HEADER_BYTES = 65_536
@@ -100,7 +100,7 @@ def _favour_the_loop() -> None:
 
 
 def _announce(service: Service, listener: socket.socket) -> None:
-    responses = {name for served in service.roster.specs.values() for name in served.generator.bundle.responses}
+    responses = {name for served in service.roster.specs.values() for name in served.runtime.bundle.responses}
     if responses and DEFAULT_RESPONSE not in responses:
         log.warning("no spec maps %s, so Rasa's user hears nothing when a response can't be made", DEFAULT_RESPONSE)
     host, port = listener.getsockname()[:2]

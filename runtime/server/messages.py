@@ -4,8 +4,8 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
-from ...compiler.prompts import MAX_QUERY_CHARACTERS
-from ..answers import Source
+from ...dsl.mr import MAX_QUERY_CHARACTERS
+from ..answers import SourceName
 from ..service.tickets import Fallback
 
 MAX_BATCH_ITEMS = 1_000
@@ -23,7 +23,7 @@ class _Request(BaseModel):
 
 class _Options(_Request):
     seed: int = Field(0, ge=-(2**63), lt=2**63)
-    via: Source | None = Field(None, description="Try this source alone, then the template.")
+    via: SourceName | None = Field(None, description="Try this source alone, then the template.")
     deadline_ms: float | None = Field(None, ge=0, le=MAX_DEADLINE_MS, description="Then the template answers.")
     candidates: bool = False
 
@@ -33,19 +33,19 @@ class _Options(_Request):
         return {"spec": self.spec, "seed": self.seed, "via": self.via, "deadline": deadline}
 
 
-class Item(BaseModel):
+class BatchItem(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     mr: Any = _MR
     query: str | None = Field(None, description=f"What the user said, in at most {MAX_QUERY_CHARACTERS} characters.")
 
 
-class GenerateRequest(_Options, Item):
+class GenerateRequest(_Options, BatchItem):
     pass
 
 
 class BatchRequest(_Options):
-    items: list[Item] = Field(max_length=MAX_BATCH_ITEMS, fail_fast=True)
+    items: list[BatchItem] = Field(max_length=MAX_BATCH_ITEMS, fail_fast=True)
 
 
 class VerifyRequest(_Request):
@@ -53,13 +53,13 @@ class VerifyRequest(_Request):
     text: str = Field(max_length=MAX_TEXT_CHARACTERS)
 
 
-class _Message(BaseModel):
+class _UserMessage(BaseModel):
     text: str | None = None
 
 
 class _Tracker(BaseModel):
     slots: dict[str, Any] | None = None
-    latest_message: _Message | None = None
+    latest_message: _UserMessage | None = None
 
 
 class RasaRequest(BaseModel):
@@ -79,7 +79,7 @@ class RasaRequest(BaseModel):
 
 class AnswerReply(BaseModel):
     text: str
-    source: Source
+    source: SourceName
     basis: str = Field(description="What vouches for the text: checked, approved or template.")
     fallback: Fallback | None = Field(None, description="Why the template answered in the model's place.")
     candidates: list[dict[str, Any]] | None = None

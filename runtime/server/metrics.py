@@ -1,17 +1,14 @@
 """Prometheus metrics. Every label comes from a spec or from a fixed list, never from a request."""
 
 from functools import cache
-from typing import TYPE_CHECKING
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
+from ...compiler.verdicts import Verdict
 from ...dsl.diagnostics import NlgcError
 from ..answers import Answer, Turn
 from ..generator import Generator
 from ..service.events import Events
-
-if TYPE_CHECKING:
-    from ...compiler.checks import Verdict
 
 _BUCKETS = (0.0001, 0.00025, 0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 
@@ -42,7 +39,7 @@ class Metrics(Events):
 
     def answered(self, generator: Generator, turn: Turn, answer: Answer, seconds: float) -> None:
         super().answered(generator, turn, answer, seconds)
-        spec = generator.bundle.domain
+        spec = generator.name
         count, latency = self._of_source(spec, answer.source)
         count.inc()
         latency.observe(seconds)
@@ -53,7 +50,7 @@ class Metrics(Events):
         for candidate in answer.candidates:
             self._count_problems(spec, "candidate", candidate.verdict)
 
-    def verified(self, spec: str, verdict: "Verdict") -> None:
+    def verified(self, spec: str, verdict: Verdict) -> None:
         self._count_problems(spec, "verify", verdict)
 
     def failed(self, spec: str, error: Exception) -> None:
@@ -64,6 +61,6 @@ class Metrics(Events):
         super().reloaded(spec, error)
         self._reloads.labels(spec, "failed" if error else "done").inc()
 
-    def _count_problems(self, spec: str, origin: str, verdict: "Verdict") -> None:
+    def _count_problems(self, spec: str, origin: str, verdict: Verdict) -> None:
         for kind in {problem.kind for problem in verdict.problems}:
             self._checks.labels(spec, origin, kind).inc()

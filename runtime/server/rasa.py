@@ -27,13 +27,13 @@ async def answer_rasa(service: Service, metrics: Metrics, request: RasaRequest, 
     specs = [service.roster.find(spec)] if spec else list(service.roster.specs.values())
 
     async def answer(served: Served, response: str, query: str | None) -> Answer:
-        mr = mr_of(served.generator.bundle.responses[response], request.slots)
+        mr = mr_of(served.runtime.bundle.responses[response], request.slots)
         return await service.generate(mr, query, spec=served.name)
 
     owner = _mapping(specs, request.response)
     try:
         if owner is None:
-            known = [name for served in specs for name in served.generator.bundle.responses]
+            known = [name for served in specs for name in served.runtime.bundle.responses]
             message = f"no spec has a `response` line for `{request.response:.60}`"
             raise fault("unknown-response", message, hint=suggest(request.response, known))
         return await answer(owner, request.response, request.query)
@@ -47,7 +47,7 @@ async def answer_rasa(service: Service, metrics: Metrics, request: RasaRequest, 
 
 
 def _mapping(specs: list[Served], response: str) -> Served | None:
-    return next((served for served in specs if response in served.generator.bundle.responses), None)
+    return next((served for served in specs if response in served.runtime.bundle.responses), None)
 
 
 def mr_of(mapping: str, slots: Mapping[str, Any]) -> MR:

@@ -3,15 +3,12 @@
 import json
 import logging
 import traceback
-from typing import TYPE_CHECKING
 
+from ...compiler.verdicts import Verdict
 from ...dsl.diagnostics import NlgcError, printable
 from ...dsl.mr import write_mr
 from ..answers import Answer, Turn
-from ..generator import Generator
-
-if TYPE_CHECKING:
-    from ...compiler.checks import Verdict
+from ..generator import Generator, runtime_of
 
 log = logging.getLogger("nlgc")
 
@@ -25,15 +22,15 @@ class Events:
     def answered(self, generator: Generator, turn: Turn, answer: Answer, seconds: float) -> None:
         if not self.log_values:
             return
-        fields = {"spec": generator.bundle.domain, "source": answer.source, "seconds": round(seconds, 4)}
-        if not generator.policies.secrets(mr := generator.domain.read(turn.mr)):
-            fields |= {"mr": write_mr(mr), "query": turn.query, "text": answer.text}
+        fields = {"spec": generator.name, "source": answer.source, "seconds": round(seconds, 4)}
+        if not (request := runtime_of(generator).request(turn.mr)).shape.sensitive:
+            fields |= {"mr": write_mr(request.mr), "query": turn.query, "text": answer.text}
         log.info("%s", json.dumps(fields))
 
     def generated(self, spec: str, answer: Answer) -> None:
         """The model has finished a job, whether or not its caller still waited."""
 
-    def verified(self, spec: str, verdict: "Verdict") -> None:
+    def verified(self, spec: str, verdict: Verdict) -> None:
         pass
 
     def failed(self, spec: str, error: Exception) -> None:

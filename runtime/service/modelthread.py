@@ -6,8 +6,9 @@ from threading import Condition, Thread
 from time import monotonic
 
 from ...dsl.diagnostics import NlgcError
-from ..answers import Job
+from ..answers import Answer
 from ..backends.protocol import Backend
+from ..requests import Request
 from .events import Events
 from .tickets import Backlog, Ticket
 
@@ -23,7 +24,7 @@ class ModelThread:
         self.backend, self.failing = backend, False
         self._size, self._events = size, events
         self._backlog = Backlog()
-        self._running: dict[Job, Ticket] = {}
+        self._running: dict[Request, Ticket] = {}
         self._latencies: deque[tuple[float, float]] = deque(maxlen=16)  # when each job ended, and how long it took
         self._lock = Condition()
         self._thread: Thread | None = None
@@ -68,51 +69,54 @@ class ModelThread:
                 if (ticket := self._backlog.first()) is None:
                     self._thread = None
                     return
-                self._running[ticket.job] = ticket
+                self._running[ticket.request] = ticket
             try:
                 self._run_batch(ticket)
             except Exception as error:  # whatever went wrong, callers get their templates and the next batch runs
                 self._fail(ticket, error)
 
     def _run_batch(self, first: Ticket) -> None:
-        generator, opened, opening = first.generator, monotonic(), [first]
+        runtime, opened, opening = first.runtime, monotonic(), [first]
+        asked: dict[Request, Ticket] = {}
 
         def next_ticket() -> Ticket | None:
             with self._lock:
                 if opening or first.alone:
                     return opening.pop() if opening else None
-                if ticket := self._backlog.joining(generator, opened, len(self._running)):
-                    self._running[ticket.job] = ticket
+                if ticket := self._backlog.joining(runtime, opened, len(self._running)):
+                    self._running[ticket.request] = ticket
                 return ticket
 
-        def pull() -> Job | None:
+        def pull() -> Request | None:
             while ticket := next_ticket():
                 # An equal shape may have been answered while this one waited.
-                sources = tuple(source for source in ticket.job.sources if source != "student")
-                ticket.job.answer = generator.resume(replace(ticket.job, sources=sources)).answer
-                if ticket.job.answer is None:
-                    return ticket.job
-                self._release(ticket.job).settle(None)
+                if "cache" in ticket.request.sources and isinstance(
+                    answer := runtime.cache.peek(ticket.request), Answer
+                ):
+                    self._release(ticket).settle(answer)
+                else:
+                    asked[request := replace(ticket.request, sources=("llm",))] = ticket
+                    return request
             return None
 
-        for job in generator.ask_llm(pull):
-            ticket, now = self._release(job), monotonic()
+        for request, result in runtime.pipeline.stream(pull):
+            ticket, now = self._release(asked.pop(request)), monotonic()
             self.failing = False
             with self._lock:
                 self._latencies.append((now, now - ticket.issued))
-            ticket.settle(None)
-            if job.answer:
-                self._events.generated(generator.bundle.domain, job.answer)
+            ticket.settle(result)
+            if isinstance(result, Answer):
+                self._events.generated(runtime.bundle.domain, result)
             if self._closed:
                 break
         self._drop_running()
 
-    def _release(self, job: Job) -> Ticket:
+    def _release(self, ticket: Ticket) -> Ticket:
         with self._lock:
-            return self._running.pop(job)
+            return self._running.pop(ticket.request)
 
     def _fail(self, first: Ticket, error: Exception) -> None:
-        self._events.failed(first.generator.bundle.domain, error)
+        self._events.failed(first.runtime.bundle.domain, error)
         prompt_fault = isinstance(error, NlgcError) and error.diagnostics[0].code in _PROMPT_FAULTS
         with self._lock:
             self.failing = self.failing or not prompt_fault

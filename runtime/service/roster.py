@@ -5,20 +5,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...compiler.bundle import Bundle
 from ...compiler.prompts import Prompt
-from ...compiler.sampler import Sampler
+from ...compiler.spec.bundle import Bundle
 from ...dsl.diagnostics import Span, fault, suggest
+from ..answers import Candidate
+from ..assembly import Runtime
 from ..backends.choice import open_backend
-from ..backends.protocol import Backend, Request
+from ..backends.protocol import Backend, Wave
 from ..backends.remote import RemoteBackend
 from ..generator import Generator
 from ..ranking import scorers_of
-from ..scorers.registry import Scored
 from ..settings import configured
+from ..watching import WatchedSpec
 from .events import Events
 from .modelthread import ModelThread
-from .watching import WatchedSpec
 
 _CLOSING_SECONDS = 5
 
@@ -27,18 +27,25 @@ _CLOSING_SECONDS = 5
 class Served:
     name: str
     source: WatchedSpec
-    generator: Generator
+    runtime: Runtime
+    generator: Generator  # as `Events` are shown it
     model: ModelThread | None
     stale: bool = False  # its files have changed, and no longer load
 
+    @property
+    def is_stale(self) -> bool:
+        """Whether an older spec or phrasebook answers, because the one on disk does not load."""
+        self.runtime.file.refresh()
+        return self.stale or self.runtime.file.is_broken
+
     def status(self) -> dict[str, Any]:
-        bundle = self.generator.bundle
+        bundle = self.runtime.bundle
         return {
             "acts": list(bundle.acts),
             "responses": list(bundle.responses),
             "model": self.model and self.model.backend.name,
             "model_failing": bool(self.model and self.model.failing),
-            "stale": self.stale,
+            "stale": self.is_stale,
         }
 
 
@@ -101,15 +108,15 @@ class Roster:
 
     def _served(self, source: WatchedSpec, bundle: Bundle) -> Served:
         model = self._model(bundle) if self.llm and _may_use_models(bundle) else None
-        generator = Generator(bundle, source.path, model.backend if model else None, self._cache)
-        _warm(generator, ranks=model is not None)
-        return Served(bundle.domain, source, generator, model)
+        runtime = Runtime(bundle, source.path, model.backend if model else None, self._cache)
+        _warm(runtime, ranks=model is not None)
+        return Served(bundle.domain, source, runtime, Generator(runtime), model)
 
     def _model(self, bundle: Bundle) -> ModelThread:
         """Specs take turns on a local model. A server can take their calls side by side, so each has its thread."""
         name, backend = bundle.generate.model, self._backend
         for other in self.specs.values():
-            if other.model and (self._backend or other.generator.bundle.generate.model == name):
+            if other.model and (self._backend or other.runtime.bundle.generate.model == name):
                 if other.name == bundle.domain or not isinstance(other.model.backend, RemoteBackend):
                     return other.model
                 backend = other.model.backend
@@ -123,21 +130,17 @@ def _may_use_models(bundle: Bundle) -> bool:
 def _working(backend: Backend, bundle: Bundle) -> Backend:
     """Asks for one token, so that a wrong address, key or model name is an error now."""
     messages = (("user", bundle.domain),) if bundle.prompt.chat else ()
-    requests = [Request(Prompt("", bundle.domain, messages=messages), 1, seed=0, max_tokens=1)]
+    requests = [Wave(Prompt("", bundle.domain, messages=messages), 1, seed=0, max_tokens=1)]
     deque(backend.sample(lambda: requests.pop() if requests else None), maxlen=0)
     return backend
 
 
-def _warm(generator: Generator, ranks: bool) -> None:
+def _warm(runtime: Runtime, ranks: bool) -> None:
     """Builds the lazy parts now: they would hold up the first callers, or fail only once the service runs."""
-    domain = generator.domain
-    generator.phrasebook.current()
-    for act in domain.bundle.acts:
-        mr = Sampler(domain).arbitrary(act)
-        text = domain.template(mr)
-        verdict = generator.verify(mr, text)
-        if generator.student:
-            generator.student.answer(generator.job(mr))
+    for act in runtime.bundle.acts:
+        request = runtime.request(runtime.domain.sampler().arbitrary(act))
+        [verdict] = runtime.gate.verdicts(request, [text := runtime.domain.template(request.mr)])
+        runtime.student.answer_one(request)
         if ranks:
-            generator.prompt(mr)
-            generator.scorers.score(domain.read(mr), [Scored(text, verdict, 1.0)], scorers_of(domain.bundle.ranker))
+            runtime.llm.prompter.prompt(request.shape)
+            runtime.scorers.score(request.mr, [Candidate(text, "", verdict)], scorers_of(runtime.bundle.ranker))

@@ -4,22 +4,21 @@ import asyncio
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from threading import Semaphore
 from time import monotonic
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
-from ...compiler.prompts import MAX_QUERY_CHARACTERS
+from ...compiler.verdicts import Verdict
 from ...dsl.diagnostics import NlgcError, fault
 from ...dsl.notations import MRInput
-from ..answers import Answer, Job, Source, Turn
+from ..answers import Answer, SourceName, Turn
 from ..backends.protocol import Backend
+from ..requests import Request
 from .events import Events
 from .roster import Roster, Served
-from .tickets import Fallback, Ticket
-
-if TYPE_CHECKING:
-    from ...compiler.checks import Verdict
+from .tickets import Settlement, Ticket
 
 _WATCH_SECONDS = 0.25
 
@@ -46,7 +45,7 @@ class Service:
         self.roster = Roster([Path(spec) for spec in specs], self.events, queue, llm, backend, base_url, settings)
         self._reload = reload
         self._watching: asyncio.Task[None] | None = None
-        self._resuming = ThreadPoolExecutor(1, "nlgc-resume")
+        self._attempting = ThreadPoolExecutor(1, "nlgc-attempt")
         self._verifying = ThreadPoolExecutor(1, "nlgc-verify")
         self._room = Semaphore(queue)
 
@@ -60,7 +59,7 @@ class Service:
         if self._watching:
             self._watching.cancel()
         self._verifying.shutdown(wait=False)
-        await asyncio.to_thread(self._resuming.shutdown, cancel_futures=True)
+        await asyncio.to_thread(self._attempting.shutdown, cancel_futures=True)
         await asyncio.to_thread(self.roster.close)
 
     async def generate(
@@ -70,21 +69,18 @@ class Service:
         *,
         spec: str | None = None,
         seed: int = 0,
-        via: Source | None = None,
+        via: SourceName | None = None,
         deadline: float | None = None,
     ) -> Answer:
         """Raises only for a fault in the request. If the template had to stand in, `decided_by` says why."""
         began, served = monotonic(), self.roster.find(spec)
-        if not isinstance(query, str | None) or not isinstance(deadline, int | float | None):
-            raise fault("bad-request", "a query is text, and a deadline is a number of seconds")
-        if query and len(query) > MAX_QUERY_CHARACTERS:
-            raise fault("too-large", f"a query can have at most {MAX_QUERY_CHARACTERS:,} characters")
+        if not isinstance(deadline, int | float | None):
+            raise fault("bad-request", "a deadline is a number of seconds")
         if via == "llm" and not self.roster.llm:
             raise fault("unknown-source", "this service was started without an LLM")
-        if (answer := served.generator.recall(mr, seed, via)) is None:
-            job = served.generator.instant(mr, query, seed, via)
-            end = began + (self.deadline if deadline is None else deadline)
-            answer = job.answer or await self._slowly(served, job, end)
+        request = served.runtime.request(mr, query, seed, via)
+        end = began + (self.deadline if deadline is None else deadline)
+        answer = served.runtime.pipeline.peek(request) or await self._slowly(served, request, end)
         self.events.answered(served.generator, Turn(mr, query), answer, monotonic() - began)
         return answer
 
@@ -106,50 +102,57 @@ class Service:
             await asyncio.sleep(0)  # other callers' deadlines run on
         return await asyncio.gather(*tasks)
 
-    async def verify(self, mr: MRInput, text: str, *, spec: str | None = None) -> "Verdict":
+    async def verify(self, mr: MRInput, text: str, *, spec: str | None = None) -> Verdict:
         served = self.roster.find(spec)
         verdict = await asyncio.wrap_future(self._verifying.submit(served.generator.verify, mr, text))
         self.events.verified(served.name, verdict)
         return verdict
 
-    async def _slowly(self, served: Served, job: Job, end: float) -> Answer:
-        template = None
-        with suppress(NlgcError):  # a rejected template matters only if it comes to be needed
-            template = served.generator.template_answer(job)  # now, because many deadlines can fall in one instant
-        fallback = await self._pursue(served, job, end) if self._room.acquire(blocking=False) else "overload"
-        return job.answer or (template or served.generator.template_answer(job))._replace(decided_by=fallback or "")
+    async def _slowly(self, served: Served, request: Request, end: float) -> Answer:
+        try:
+            template = served.runtime.template.answer_one(
+                request
+            )  # now, because many deadlines can fall in one instant
+        except NlgcError as error:  # a rejected template matters only if it comes to be needed
+            template = error
+        outcome = await self._pursue(served, request, end) if self._room.acquire(blocking=False) else "overload"
+        if isinstance(outcome, str):
+            outcome = template._replace(decided_by=outcome) if isinstance(template, Answer) else template
+        if isinstance(outcome, NlgcError):
+            raise outcome
+        return outcome
 
-    async def _pursue(self, served: Served, job: Job, end: float) -> Fallback | None:
-        """Waits for the slow sources until `end`. The job goes on after that, to fill the cache."""
+    async def _pursue(self, served: Served, request: Request, end: float) -> Settlement:
+        """Waits for the slow sources until `end`. The work goes on after that, to fill the cache."""
         loop = asyncio.get_running_loop()
-        outcome: asyncio.Future[Fallback | None] = loop.create_future()
+        future: asyncio.Future[Settlement] = loop.create_future()
 
-        def resolve(fallback: Fallback | None) -> None:
-            if not outcome.done():
-                outcome.set_result(fallback)
+        def resolve(outcome: Settlement) -> None:
+            if not future.done():
+                future.set_result(outcome)
 
-        def settle(fallback: Fallback | None) -> None:
+        def settle(outcome: Settlement) -> None:
             with suppress(RuntimeError):  # the loop has closed
-                loop.call_soon_threadsafe(resolve, fallback)
+                loop.call_soon_threadsafe(resolve, outcome)
 
-        ticket = Ticket(served.generator, job, settle)
-        self._resuming.submit(self._resume, served, ticket, end - monotonic())
+        if served.model is None:
+            request = replace(request, sources=tuple(source for source in request.sources if source != "llm"))
+        ticket = Ticket(served.runtime, request, settle)
+        self._attempting.submit(self._attempt, served, ticket, end - monotonic())
         timer = loop.call_later(end - monotonic(), resolve, "deadline")
         try:
-            return await outcome
+            return await future
         finally:
             timer.cancel()
             ticket.awaited = False
 
-    def _resume(self, served: Served, ticket: Ticket, allowed: float) -> None:
-        job, model = ticket.job, served.model
+    def _attempt(self, served: Served, ticket: Ticket, allowed: float) -> None:
         try:
-            served.generator.resume(job)
-            if job.answer or model is None:
-                ticket.settle(None)
-            elif not model.submit(ticket):
+            if answer := served.runtime.pipeline.attempt(ticket.request):
+                ticket.settle(answer)
+            elif not served.model or not served.model.submit(ticket):
                 ticket.settle("overload")
-            elif allowed < model.soonest():
+            elif allowed < served.model.soonest():
                 ticket.settle("deadline")
         except Exception as error:
             self.events.failed(served.name, error)

@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 from time import monotonic
 from typing import Literal
 
-from ..answers import Job
-from ..generator import Generator
+from ...dsl.diagnostics import NlgcError
+from ..answers import Answer
+from ..assembly import Runtime
+from ..requests import Request
 
 # Why the template answered in the model's place.
 Fallback = Literal["deadline", "overload", "failure"]
+Settlement = Answer | NlgcError | Fallback
 
 _TURN_SECONDS = 0.25  # how long a spec's callers wait before another spec's batch stops growing
 _MOST_BACKGROUND = 4  # a job that nobody waits for joins only a batch smaller than this
@@ -18,9 +21,9 @@ _MOST_BACKGROUND = 4  # a job that nobody waits for joins only a batch smaller t
 
 @dataclass(slots=True, eq=False)
 class Ticket:
-    generator: Generator
-    job: Job
-    settle: Callable[[Fallback | None], None]  # from any thread; with None, the job holds its answer
+    runtime: Runtime
+    request: Request
+    settle: Callable[[Settlement], None]  # from any thread
     issued: float = field(default_factory=monotonic)
     awaited: bool = True
     alone: bool = False  # it was in a batch that failed, and may have been the cause
@@ -30,17 +33,17 @@ class Backlog:
     """Callers who still wait go first. A job whose caller has gone only fills the cache, so it is shed first."""
 
     def __init__(self) -> None:
-        self._awaited: dict[Generator, deque[Ticket]] = {}
-        self._background: dict[tuple[Generator, str, str | None], Ticket] = {}
+        self._awaited: dict[Runtime, deque[Ticket]] = {}
+        self._background: dict[tuple[Runtime, str, str | None], Ticket] = {}
 
     def __len__(self) -> int:
         return sum(map(len, self._awaited.values())) + len(self._background)
 
     def add(self, ticket: Ticket) -> None:
-        self._awaited.setdefault(ticket.generator, deque()).append(ticket)
+        self._awaited.setdefault(ticket.runtime, deque()).append(ticket)
 
     def put_back(self, ticket: Ticket) -> None:
-        self._awaited.setdefault(ticket.generator, deque()).appendleft(ticket)
+        self._awaited.setdefault(ticket.runtime, deque()).appendleft(ticket)
 
     def shed(self) -> bool:
         self._demote()
@@ -50,29 +53,29 @@ class Backlog:
         """The ticket that opens the next batch."""
         self._demote()
         if self._awaited:
-            return self._pop(min(self._awaited, key=lambda generator: self._awaited[generator][0].issued))
+            return self._pop(min(self._awaited, key=lambda runtime: self._awaited[runtime][0].issued))
         return self._background.popitem()[1] if self._background else None
 
-    def joining(self, generator: Generator, opened: float, running: int) -> Ticket | None:
-        """A ticket for the batch of `generator` that began at `opened`."""
+    def joining(self, runtime: Runtime, opened: float, running: int) -> Ticket | None:
+        """A ticket for the batch of `runtime` that began at `opened`."""
         self._demote()
-        others = [queue[0].issued for other, queue in self._awaited.items() if other is not generator]
-        if queue := self._awaited.get(generator):
+        others = [queue[0].issued for other, queue in self._awaited.items() if other is not runtime]
+        if queue := self._awaited.get(runtime):
             turn_is_over = bool(others) and monotonic() - min(others) > _TURN_SECONDS and queue[0].issued > opened
-            return None if turn_is_over or queue[0].alone else self._pop(generator)
+            return None if turn_is_over or queue[0].alone else self._pop(runtime)
         key = next(reversed(self._background), None)
-        if key and key[0] is generator and not others and running < _MOST_BACKGROUND:
+        if key and key[0] is runtime and not others and running < _MOST_BACKGROUND:
             return self._background.pop(key)
         return None
 
-    def _pop(self, generator: Generator) -> Ticket:
-        ticket = self._awaited[generator].popleft()
-        if not self._awaited[generator]:
-            del self._awaited[generator]
+    def _pop(self, runtime: Runtime) -> Ticket:
+        ticket = self._awaited[runtime].popleft()
+        if not self._awaited[runtime]:
+            del self._awaited[runtime]
         return ticket
 
     def _demote(self) -> None:
-        for generator, queue in list(self._awaited.items()):
+        for runtime, queue in list(self._awaited.items()):
             while queue and not queue[0].awaited:
-                ticket = self._pop(generator)
-                self._background[generator, ticket.job.shape.key, ticket.job.query] = ticket
+                ticket = self._pop(runtime)
+                self._background[runtime, ticket.request.shape.identity, ticket.request.query] = ticket

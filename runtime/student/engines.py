@@ -30,7 +30,7 @@ class Hypothesis(NamedTuple):
 Decoded = tuple[list[int], float]
 
 
-class Engine(Protocol):
+class Seq2SeqEngine(Protocol):
     size: int  # of its vocabulary
 
     def decode(self, sources: list[list[int]], beams: int, max_tokens: int) -> list[list[Decoded]]: ...
@@ -63,7 +63,7 @@ class Model:
         return written
 
 
-def _open_engine(folder: Path, device: str) -> Engine:
+def _open_engine(folder: Path, device: str) -> Seq2SeqEngine:
     if (folder / CONVERTED).is_dir() and device == "cpu":
         require("student", "running a student", "ctranslate2")
         try:

@@ -6,24 +6,22 @@ next begins, nor which relation joins two sentences, so those are left to the ru
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ...compiler.checks.facts import Fact
-from ...compiler.patterns import escape
-from ...compiler.shapes import Shape
+from ...compiler.domain import Domain
+from ...compiler.meaning.shapes import Shape
+from ...compiler.spec.patterns import escape
 from ...dsl.mr import MR, acts_of
 from .engines import Model
+from .store import open_model, read_manifest
 from .words import Words, join_words, label, label_in, placeholder_in, split_words
 
-if TYPE_CHECKING:
-    from ...compiler.domain import Domain
 
-
-def reconstruction_row(domain: "Domain", mr: MR, text: str) -> tuple[Words, Words]:
+def reconstruction_row(domain: Domain, mr: MR, text: str) -> tuple[Words, Words]:
     """What the model reads, and what it should write: the acts, then each value in the order of the text."""
     shape = domain.shapes.of(mr)
     reading = domain.checker.expect(shape.lexicalized).read(text)
-    source = _disguised(split_words(domain.shapes.delexicalize_partly(shape, text)[0].lower()), shape)
+    source = _disguised(split_words(domain.delexicalize_partly(shape, text)[0].lower()), shape)
     names = {(binding.slot.name, binding.value): name for name, binding in shape.bindings.items()}
     in_order = [fact for mention in reading.mentions for fact in mention.facts] + reading.facts
     values = [
@@ -35,7 +33,7 @@ def reconstruction_row(domain: "Domain", mr: MR, text: str) -> tuple[Words, Word
     return source, tuple(word for part in dict.fromkeys(acts + values) for word in part)
 
 
-def _value(domain: "Domain", fact: Fact, names: dict[tuple[str, str], str]) -> str:
+def _value(domain: Domain, fact: Fact, names: dict[tuple[str, str], str]) -> str:
     if fact.special or isinstance(fact.value, bool):
         return fact.special or ("yes" if fact.value else "no")
     if name := names.get((fact.slot.name, fact.value)):
@@ -66,7 +64,7 @@ def _parts(words: Words) -> set[str]:
 
 
 class Reconstructor:
-    def __init__(self, domain: "Domain", model: Model) -> None:
+    def __init__(self, domain: Domain, model: Model) -> None:
         self.domain, self.model = domain, model
 
     def differences(self, pairs: Sequence[tuple[MR, str]]) -> list[set[str]]:
@@ -82,8 +80,6 @@ class Reconstructor:
         return [not difference for difference in self.differences(pairs)]
 
 
-def open_reconstructor(domain: "Domain", folder: Path) -> Reconstructor:
+def open_reconstructor(domain: Domain, folder: Path) -> Reconstructor:
     """The reconstruction model in a `NAME.student` folder."""
-    from .store import open_model, read_manifest
-
     return Reconstructor(domain, open_model(folder, read_manifest(folder, domain), "reconstructor"))

@@ -1,18 +1,15 @@
 """What a model reads and writes: the eight pairs of Heidari et al.'s Table 3."""
 
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from ...compiler.patterns import capitalized, escape, pattern_of
-from ...compiler.prompts import MAX_QUERY_CHARACTERS
-from ...compiler.shapes import Shape
-from ...compiler.textualize import textualize
-from ...dsl.mr import MR
+from ...compiler.domain import Domain
+from ...compiler.meaning.shapes import Shape
+from ...compiler.realize.textualize import textualize
+from ...compiler.spec.patterns import capitalized, escape, pattern_of
+from ...dsl.mr import MAX_QUERY_CHARACTERS, MR
 from .trees import annotated, linearized
 from .words import GLUE, Words, is_text, join_words, label, placeholder_in, split_words, starts_sentence
-
-if TYPE_CHECKING:
-    from ...compiler.domain import Domain
 
 DEFAULT_REPRESENTATION = "delexed-textualized:delexed-text"
 REPRESENTATIONS = (
@@ -38,7 +35,7 @@ class Question(NamedTuple):
 class Representation:
     """A sensitive value is a placeholder in the lexicalized forms too."""
 
-    def __init__(self, domain: "Domain", name: str = DEFAULT_REPRESENTATION) -> None:
+    def __init__(self, domain: Domain, name: str = DEFAULT_REPRESENTATION) -> None:
         self.domain, self.name = domain, name
         reads, writes = (side.split("-") for side in name.split(":"))
         self.reads_values, self.reads_tree = reads[0] == "lexed", reads[1] == "structured"
@@ -47,21 +44,21 @@ class Representation:
     def question(self, mr: MR, query: str | None = None) -> Question:
         shapes = self.domain.shapes
         read = shapes.of(mr, only_sensitive=self.reads_values)
-        source = linearized(read.mr) if self.reads_tree else self._textualized(read)
+        source = linearized(shapes.spoken(read.mr)) if self.reads_tree else self._textualized(read)
         if query and self.domain.bundle.prompt.query:
-            asked = shapes.delexicalize_query(read, query[:MAX_QUERY_CHARACTERS].lower())
+            asked = read.query_pattern(query[:MAX_QUERY_CHARACTERS].lower())
             source += (label("query"), *_classed(split_words(asked)[:_MOST_QUERY_WORDS], read))
         same = self.reads_values == self.writes_values
         return Question(source, read if same else shapes.of(mr, only_sensitive=self.writes_values))
 
     def _textualized(self, shape: Shape) -> Words:
-        text = textualize(self.domain, shape.mr)
+        text = textualize(self.domain.values, shape.mr)
         names = [(m.start(), m.end(), f"{{{m[0]}}}") for m in re.finditer(r"\w+", text) if m[0] in shape.bindings]
         return _classed(split_words(pattern_of(text, names)), shape)
 
     def target(self, question: Question, text: str) -> Words | None:
         """The words to learn for `text`, or None if it would not hold for other values."""
-        pattern = self.domain.shapes.delexicalize(question.shape, text)
+        pattern = self.domain.delexicalize(question.shape, text)
         if pattern is None:
             return None
         words = _classed(split_words(pattern), question.shape)
@@ -92,7 +89,7 @@ class Representation:
 def _classed(words: Words, shape: Shape) -> Words:
     """Gives each placeholder its class, on which the sentence may depend."""
     return tuple(
-        word.replace(name, shape.bindings[name].placeholder)
+        word.replace(name, shape.placeholder(name))
         if (name := placeholder_in(word)) and name in shape.bindings
         else word
         for word in words

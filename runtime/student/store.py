@@ -3,30 +3,27 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import BaseModel, Field, field_validator
 
+from ...compiler.domain import Domain
+from ...compiler.meaning.shapes import SILENT
 from ...dsl.diagnostics import Diagnostic, NlgcError, Span
 from ...dsl.mr import MR, walk, write_mr
 from ...dsl.notations import read_mr
 from ..files import read_text
-from ..scorers.registry import Scorers
 from . import MANIFEST
-from .answering import Student
 from .engines import Model
 from .representations import REPRESENTATIONS, Representation
 from .words import Words, join_words
-
-if TYPE_CHECKING:
-    from ...compiler.domain import Domain
 
 STUDENT_FORMAT = 1
 _MOST_PROBES = 60
 _PROBE_QUERY = "?"  # shows whether the spec has the query read
 
 
-class Probe(BaseModel):
+class Canary(BaseModel):
     """An MR, with stand-in values, and how it was put to the student in training."""
 
     mr: str
@@ -39,7 +36,7 @@ class Manifest(BaseModel):
     domain: str
     representation: str
     models: str = Field(pattern=r"^\w[\w-]*$")  # the subfolder, whose name changes with its contents
-    probes: list[Probe]
+    probes: list[Canary]
     report: dict[str, Any] = {}
 
     @field_validator("representation")
@@ -50,10 +47,10 @@ class Manifest(BaseModel):
         return name
 
 
-def probes_of(representation: Representation, mrs: Iterable[MR]) -> list[Probe]:
+def probes_of(representation: Representation, mrs: Iterable[MR]) -> list[Canary]:
     """A few MRs that between them hold every act and slot, and as many of the values as they can."""
-    shapes = representation.domain.shapes
-    left = [(shape, _features(shape.mr)) for shape in map(shapes.of, mrs)]
+    domain = representation.domain
+    left = [(shape, _features(shape.mr)) for shape in map(domain.shapes.of, mrs)]
     chosen, covered = [], set()
 
     def gain(features: set[tuple[str, Any]]) -> int:
@@ -62,7 +59,7 @@ def probes_of(representation: Representation, mrs: Iterable[MR]) -> list[Probe]:
     while len(chosen) < _MOST_PROBES and (left := [pair for pair in left if pair[1] - covered]):
         shape, features = max(left, key=lambda pair: gain(pair[1]))
         covered |= features
-        chosen.append(_probe(representation, write_mr(shapes.with_stand_ins(shape).lexicalized)))
+        chosen.append(_probe(representation, write_mr(domain.stand_ins.of(shape).lexicalized)))
     return chosen
 
 
@@ -71,12 +68,16 @@ def _features(mr: MR) -> set[tuple[str, Any]]:
     return {(name, item) for name, items in values for item in (None, *items)}
 
 
-def _probe(representation: Representation, mr: str) -> Probe:
+def _probe(representation: Representation, mr: str) -> Canary:
     source, shape = representation.question(representation.domain.validator.read_spoken(read_mr(mr)), _PROBE_QUERY)
-    return Probe(mr=mr, source=source, placeholders=[str(binding.placeholder) for binding in shape.bindings.values()])
+    return Canary(
+        mr=mr,
+        source=source,
+        placeholders=[str(shape.placeholder(name)) for name in shape.bindings if not name.startswith(SILENT)],
+    )
 
 
-def read_manifest(folder: Path, domain: "Domain") -> Manifest:
+def read_manifest(folder: Path, domain: Domain) -> Manifest:
     """Raises a warning if the student is damaged, or if the spec now puts its MRs to it in other words."""
     try:
         stored = json.loads(read_text(folder / MANIFEST))
@@ -97,12 +98,6 @@ def read_manifest(folder: Path, domain: "Domain") -> Manifest:
             other = f"the spec now delexicalizes other values of `{probe.mr}`"
             raise _unusable(folder, "stale-student", reason if now.source != probe.source else other)
     return manifest
-
-
-def open_student(scorers: Scorers, folder: Path) -> Student:
-    manifest = read_manifest(folder, scorers.domain)
-    model = open_model(folder, manifest, "student")
-    return Student(scorers, Representation(scorers.domain, manifest.representation), model, manifest.models)
 
 
 def open_model(folder: Path, manifest: Manifest, name: str) -> Model:

@@ -1,17 +1,15 @@
 """Structured inputs and outputs: bracketed MRs, texts annotated with their MR's tree, and tree accuracy."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from ...compiler.discourse import entities_of
-from ...compiler.patterns import escape
-from ...compiler.shapes import Shape
+from ...compiler.checks.reading import Reading
+from ...compiler.domain import Domain
+from ...compiler.meaning.discourse import entities_of
+from ...compiler.meaning.shapes import Shape
+from ...compiler.spec.patterns import escape
 from ...dsl.mr import MR, Node, Placeholder
 from .words import CLOSE, GLUE, Words, label, label_in, placeholder_in, split_words
-
-if TYPE_CHECKING:
-    from ...compiler.checks.reading import Reading
-    from ...compiler.domain import Domain
 
 # The nodes that enclose a word, from the outermost. The number tells apart neighbours of one name.
 Path = tuple[tuple[str, int], ...]
@@ -30,9 +28,9 @@ def _value(node: Node) -> Words:
     return split_words(", ".join(f"{{{item}}}" if type(item) is Placeholder else escape(item) for item in items))
 
 
-def annotated(domain: "Domain", shape: Shape, words: Words) -> Words:
+def annotated(domain: Domain, shape: Shape, words: Words) -> Words:
     """`words` with a bracket around each relation, act and slot. The spans are those that the checks find."""
-    text, starts = _spelled(domain, shape, words)
+    text, starts = _spelled(shape, words)
     reading = domain.checker.expect(shape.lexicalized).read(text)
     acts = list(_act_paths(domain, shape.mr, ()))
     anchors = list(_anchors(reading, acts))
@@ -47,9 +45,9 @@ def annotated(domain: "Domain", shape: Shape, words: Words) -> Words:
     return _bracketed(words, paths)
 
 
-def _spelled(domain: "Domain", shape: Shape, words: Words) -> tuple[str, list[int]]:
+def _spelled(shape: Shape, words: Words) -> tuple[str, list[int]]:
     """The text with its values, and where each word starts in it."""
-    fillers, text, starts, glued = domain.shapes.fillers(shape), "", [], True
+    fillers, text, starts, glued = shape.bindings, "", [], True
     for word in words:
         text += "" if glued or word.startswith(GLUE) else " "
         starts.append(len(text))
@@ -58,7 +56,7 @@ def _spelled(domain: "Domain", shape: Shape, words: Words) -> tuple[str, list[in
     return text, starts
 
 
-def _act_paths(domain: "Domain", nodes: MR, above: Path) -> Iterator[Path]:
+def _act_paths(domain: Domain, nodes: MR, above: Path) -> Iterator[Path]:
     """The path of each entity's act, in the order in which the checks number entities."""
     for index, node in enumerate(nodes):
         path = (*above, (node.name, index))
@@ -112,7 +110,7 @@ def _parsed(words: Words) -> list[_Tree] | None:
     return stack[0] if len(stack) == 1 else None
 
 
-def tree_matches(domain: "Domain", mr: MR, written: Words) -> bool:
+def tree_matches(domain: Domain, mr: MR, written: Words) -> bool:
     """Tree accuracy, after Balakrishnan et al. 2019: the brackets are the MR's, in any order within an act.
 
     A slot may be left out of an act if it is optional, or if another act holds the same value and says it.

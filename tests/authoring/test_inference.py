@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from nlgc.authoring.inference import infer_spec
 from nlgc.authoring.lint import check_spec
 from nlgc.compiler.domain import Domain
-from nlgc.compiler.sampler import Sampler
 from nlgc.dsl.diagnostics import NlgcError
 from nlgc.runtime import load
 from nlgc.runtime.specs import compile_file
@@ -87,7 +86,7 @@ def test_templates_take_new_values_and_new_pairs_of_act_and_slot(camp, mr, text)
 
 
 def test_templates_pass_the_checks_for_mrs_like_the_examples(camp):
-    sampler = Sampler(camp, 1)
+    sampler = camp.sampler(1)
     for mr in [sampler.plausible() for _ in range(60)]:
         assert camp.checker.check(mr, camp.template(mr)).problems == []
 
@@ -226,5 +225,5 @@ ACTS = st.fixed_dictionaries(
 @given(st.lists(st.tuples(st.lists(ACTS, min_size=1, max_size=2), PHRASES), min_size=1, max_size=6))
 def test_whatever_the_rows_the_spec_compiles_and_answers(tmp_path_factory, rows):
     domain = compiled(inferred_from(tmp_path_factory.mktemp("rows"), rows).source)
-    sampler = Sampler(domain)
+    sampler = domain.sampler()
     assert all(domain.template(sampler.arbitrary()) for _ in range(3))

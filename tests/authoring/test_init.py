@@ -7,6 +7,7 @@ from nlgc.authoring.lint import check_spec
 from nlgc.cli.init import command
 from nlgc.dsl.diagnostics import NlgcError
 from nlgc.runtime import load
+from nlgc.runtime.generator import runtime_of
 from nlgc.runtime.specs import shipped_domains
 
 CAMPSITES = Path(__file__).with_name("campsites.txt")
@@ -52,7 +53,7 @@ def test_a_shipped_spec_comes_with_its_phrasebook_and_examples(folder, monkeypat
 def test_another_name_writes_a_starter_that_works_at_once(name, file, domain):
     init(name)
     generator = load(file)
-    assert generator.bundle.domain == domain
+    assert runtime_of(generator).bundle.domain == domain
     assert generator.generate("inform(item=Fan, days=1)", via="template").text == "Your Fan will arrive in 1 day."
     assert check_spec(Path(file)).diagnostics == []
 
@@ -60,7 +61,7 @@ def test_another_name_writes_a_starter_that_works_at_once(name, file, domain):
 def test_from_infers_the_spec_and_reports_what_it_dropped():
     result = init("viggo", "--from", str(CAMPSITES))
     assert "dropped as examples: " in result.stderr
-    assert "apologize" in load("viggo.nlg").bundle.acts
+    assert "apologize" in runtime_of(load("viggo.nlg")).bundle.acts
 
 
 @pytest.mark.parametrize("arguments", [["mine"], ["mine.nlg", "--from", str(CAMPSITES)]])

@@ -10,7 +10,6 @@ from nlgc.authoring.lsp.symbols import symbols_of
 from nlgc.authoring.schema import mr_schema
 from nlgc.compiler.domain import Domain
 from nlgc.compiler.explanation import explain
-from nlgc.compiler.sampler import Sampler
 from nlgc.dsl.diagnostics import NlgcError
 from nlgc.dsl.mr import write_mr
 from nlgc.runtime.specs import compile_file, load_bundle, shipped_domains
@@ -42,7 +41,7 @@ def exercise(source, mrs=()):
         return False
     domain = Domain(compilation.bundle)
     mr_schema(compilation.bundle)
-    assert use(domain, write_mr(Sampler(domain).arbitrary()))
+    assert use(domain, write_mr(domain.sampler().arbitrary()))
     for mr in mrs:
         use(domain, mr)
     return True

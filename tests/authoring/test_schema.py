@@ -7,10 +7,8 @@ import pytest
 from jsonschema import Draft202012Validator
 from nlgc.authoring.schema import mr_schema
 from nlgc.compiler.domain import Domain
-from nlgc.compiler.sampler import Sampler
-from nlgc.compiler.shapes import map_values
 from nlgc.dsl.diagnostics import NlgcError
-from nlgc.dsl.mr import Special
+from nlgc.dsl.mr import Special, map_values
 from nlgc.runtime.specs import compile_file, load_bundle, shipped_domains
 
 SHOP = """domain shop
@@ -43,7 +41,7 @@ def takes(domain, mr):
 @pytest.mark.parametrize("name", shipped_domains())
 def test_the_schema_admits_the_specs_mrs(name):
     domain = Domain(load_bundle(shipped_domains()[name]))
-    sampler, validator = Sampler(domain), Draft202012Validator(mr_schema(domain.bundle))
+    sampler, validator = domain.sampler(), Draft202012Validator(mr_schema(domain.bundle))
     named = {text: name for slot in domain.bundle.slots.values() for name, text in slot.texts.items()}
     for mr in [*(sampler.plausible() for _ in range(15)), *(sampler.arbitrary() for _ in range(15))]:
         written = [as_json(node) for node in map_values(mr, lambda value: named.get(value, value))]

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from nlgc.cli.review import command as review_command
 from nlgc.tui.app import make_app
-from nlgc.tui.state.review import Options
+from nlgc.tui.state.review import ReviewOptions
 
 TUTORIAL = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text(encoding="utf-8")
 BLOCK = re.compile(r"(?:(Save this as|Add this to) `(.+)`:\n\n)?```(\w+)\n((?s:.*?))```")
@@ -16,7 +16,7 @@ BLOCK = re.compile(r"(?:(Save this as|Add this to) `(.+)`:\n\n)?```(\w+)\n((?s:.
 
 async def review(arguments):
     given = review_command.make_context("review", arguments).params
-    app = make_app(Options(given["spec"], given["input_file"], eager=not given["no_model"]))
+    app = make_app(ReviewOptions(given["spec"], given["input_file"], eager=not given["no_model"]))
     async with app.run_test() as pilot, asyncio.timeout(60):
         while app.review.worklist.reading:
             await pilot.pause(0.02)

@@ -39,7 +39,7 @@ def restored(domain, first, text, second):
     """The answer for `second`, from `text` that was written for `first`."""
     old, new = (domain.shapes.of(domain.read({"act": "offer", "slots": slots})) for slots in (first, second))
     assert old.key == new.key
-    return domain.shapes.relexicalize(new, domain.shapes.delexicalize(old, text))
+    return domain.shapes.relexicalize(new, domain.delexicalize(old, text))
 
 
 @pytest.mark.parametrize(

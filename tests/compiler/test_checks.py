@@ -61,7 +61,8 @@ CASES = [
     ("weather", RANGE, "Tomorrow in Bern: ; expect a high of 64 and a low of 38.", "garbled"),
     ("weather", RANGE, "Tomorrow in Bern, expect a high of 64 () and a low of 38.", "garbled"),
     ("weather", DAYS, "On Monday it will be sunny, but on Friday expect snow.", None),
-    ("weather", DAYS, "Expect snow on Friday and sunny skies on Monday.", None),
+    ("weather", DAYS, "Expect snow on Friday, but sunny skies on Monday.", None),
+    ("weather", DAYS, "Expect snow on Friday and sunny skies on Monday.", "relation"),
     ("weather", DAYS, "On Friday it will be sunny, but on Monday expect snow.", "binding"),
     ("weather", DAYS, "On Monday it will be sunny, but on Friday it will be snow.", "garbled"),
     ("weather", DAYS, "On Monday it was sunny, but on Friday expect snow.", "addition"),
@@ -121,12 +122,12 @@ def test_verdict(shipped, name, mr, text, kind):
 def test_no_beginning_of_a_right_text_is_doomed(shipped, name, mr, text):
     domain, words = shipped(name), text.split()
     expectation = domain.checker.expect(domain.read(mr))
-    assert [count for count in range(len(words)) if expectation.doomed(" ".join(words[:count]))] == []
+    assert [count for count in range(len(words)) if expectation.cannot_pass(" ".join(words[:count]))] == []
 
 
 def test_an_addition_dooms_a_text_before_its_end(shipped):
     domain = shipped("viggo")
-    assert domain.checker.expect(domain.read(OPINION)).doomed("Moth Light is a stunning new")
+    assert domain.checker.expect(domain.read(OPINION)).cannot_pass("Moth Light is a stunning new")
 
 
 def test_a_problem_has_its_slot_and_span(shipped):
@@ -162,7 +163,7 @@ def test_a_last_predicate_needs_its_conjunction(shipped):
 def test_a_listed_value_keeps_its_capitals(shipped):
     weather = shipped("weather")
     shape = weather.shapes.of(weather.read("inform(temp_high=51, temp_unit=fahrenheit)"))
-    assert weather.shapes.delexicalize(shape, "The high is 51 fahrenheit.") == "The high is {temp_high_1} Fahrenheit."
+    assert weather.delexicalize(shape, "The high is 51 fahrenheit.") == "The high is {temp_high_1} Fahrenheit."
 
 
 @pytest.mark.parametrize(

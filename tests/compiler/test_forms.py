@@ -5,9 +5,10 @@ from decimal import Decimal
 from random import Random
 
 import pytest
-from nlgc.compiler.sampler import Sampler
+from nlgc.compiler.explanation import explain
 from nlgc.dsl.diagnostics import NlgcError
 from nlgc.runtime import load
+from nlgc.runtime.generator import runtime_of
 from nlgc.runtime.specs import shipped_domains
 
 SPEC = """domain till
@@ -21,6 +22,11 @@ slot terms: verbatim
 act tell {{ say "It is {{{{ rest }}}}." }}
 act disclose {{ slots terms }}
 """
+
+
+def prompt_of(generator, mr, query=None):
+    domain = runtime_of(generator).domain
+    return explain(domain, domain.read(mr), query)["prompt"]
 
 
 @pytest.fixture
@@ -134,7 +140,7 @@ def test_verbatim_text_ends_the_answer_unchanged(opened, terms):
         "It is $5.00.",
     ):
         assert not generator.verify(mr, wrong).ok
-    assert terms[:5] not in generator.prompt(mr).text
+    assert terms[:5] not in prompt_of(generator, mr)
 
 
 def test_an_approved_sentence_takes_other_values_and_stores_none(tmp_path):
@@ -142,7 +148,7 @@ def test_an_approved_sentence_takes_other_values_and_stores_none(tmp_path):
     generator = load(spec, cache=False)
     mr = "transfer(status=sent, amount={}, payee={}, date={}, notice={})"
     text = "Done: $8,191.30 went to Ida Voss on June 9, 2031. A transfer cannot be undone once it is sent."
-    generator.phrasebook.approve(mr.format("8191.3", "Ida Voss", "2031-06-09", "final"), text)
+    generator.phrasebook.approve(mr.format("8191.3", "Ida Voss", "2031-06-09", "final"), text, extend=True)
     answer = generator.generate(mr.format("7 EUR", "Al", "2030-01-02", "pending_items"))
     assert answer.text == "Done: €7.00 went to Al on January 2, 2030. Pending items are not included."
     assert not any(secret in (tmp_path / "bank.phrasebook.jsonl").read_text() for secret in ("191", "Ida", "2031"))
@@ -165,11 +171,11 @@ def test_a_false_confirmation_is_refused(bank, text):
 
 def test_confirmations_never_reach_a_model(bank):
     for mr in ("confirm(amount=5, payee=Ida)", "transfer(status=sent, amount=5, payee=Ida)"):
-        assert bank.start(mr).answer.source == "template"
+        assert runtime_of(bank).request(mr).sources.count("llm") == 0
 
 
 def test_sensitive_money_is_in_no_prompt_or_error(bank):
-    assert "777" not in bank.prompt('balance(balance=777.77, number="7771")', "is it 777?").text
+    assert "777" not in prompt_of(bank, 'balance(balance=777.77, number="7771")', "is it 777?")
     with pytest.raises(NlgcError) as raised:
         bank.generate({"balance": {"balance": "777,77"}})
     assert "777" not in str(raised.value)
@@ -188,7 +194,7 @@ def test_german_needs_only_its_rule_file():
     assert generator.generate(mr, via="template").text == (
         "Ihr Paket wurde am 1. März 2027 zugestellt, aber der Versand von 1500,5 Kilogramm kostet 1.999,00 € und dauert 2 Werktage."
     )
-    sampler = Sampler(domain := generator.domain)
+    sampler = (domain := runtime_of(generator).domain).sampler()
     for mr in [sampler.arbitrary() for _ in range(100)]:
         assert domain.checker.check(mr, domain.template(mr)).ok
 
@@ -221,7 +227,7 @@ def test_a_real_model_writes_them(name, mr, parts):
     ],
 )
 def test_attested_phrasing_only_recombines(mr, text, ok):
-    domain = load(shipped_domains()["paket"], cache=False).domain
+    domain = runtime_of(load(shipped_domains()["paket"], cache=False)).domain
     assert domain.checker.check(domain.read(mr), text).ok == ok
 
 
@@ -275,7 +281,7 @@ def test_no_part_of_a_sensitive_value_is_stored(own_bank, more):
 
 
 def test_an_approval_is_kept_from_values_for_which_it_is_false(own_bank, opened):
-    own_bank.phrasebook.approve("balance(balance=-35.6)", "You are overdrawn: your balance is -$35.60.")
+    own_bank.phrasebook.approve("balance(balance=-35.6)", "You are overdrawn: your balance is -$35.60.", extend=True)
     sources = [own_bank.generate(f"balance(balance={amount})", via="phrasebook").source for amount in (-1, 0, 900)]
     assert sources == ["phrasebook", "template", "template"]
     (till := opened()).phrasebook.approve("tell(day=2027-01-05)", "It is Tuesday, January 5, 2027.")

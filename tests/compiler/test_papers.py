@@ -2,7 +2,6 @@
 
 import pytest
 from nlgc.compiler.explanation import explain
-from nlgc.compiler.prompts import Prompter
 
 WEATHER = """
 domain w
@@ -89,8 +88,8 @@ ANSWER = "Do you like Steam games, such as Moles?"
 )
 def test_ramirez_prompt_forms(build, style, shot):
     domain = build(GAMES)
-    prompter = Prompter(domain, domain.bundle.prompt.model_copy(update={"style": style}))
-    prompt = prompter.prompt(prompter.shape_of(domain.read("suggest(name=Voles)")))
+    prompter = domain.prompter_with(domain.bundle.prompt.model_copy(update={"style": style}))
+    prompt = prompter.prompt(prompter.shapes.of(domain.read("suggest(name=Voles)")))
     assert prompt.prefix == shot
     assert "Voles" in prompt.suffix
     assert ("Description" in prompt.suffix) == (style == "definitional_each")

@@ -1,5 +1,7 @@
-from nlgc.compiler.prompts import Prompter, kind_of
+from nlgc.compiler.domain import Domain
+from nlgc.compiler.prompts import kind_of
 from nlgc.dsl.mr import walk
+from nlgc.runtime.settings import configured
 
 SPEC = """
 domain d
@@ -12,8 +14,8 @@ example greet(who=Bo) -> "Hi, Bo." query "I am Bo"
 
 
 def prompt_of(domain, mr, asked=None, **settings):
-    prompter = Prompter(domain, domain.bundle.prompt.model_copy(update=settings))
-    return prompter.prompt(prompter.shape_of(domain.read(mr)), asked)
+    domain = Domain(configured(domain.bundle, **settings))
+    return domain.prompter.prompt(domain.shapes.for_models(domain.shapes.of(domain.read(mr))), asked)
 
 
 def test_the_model_sees_a_stand_in_a_name_or_the_value(build):
@@ -50,7 +52,7 @@ def test_without_examples_the_templates_serve_as_shots(build):
 
 def test_a_few_shots_cover_the_slots_of_the_act(shipped):
     domain = shipped("viggo")
-    prompter = Prompter(domain, domain.bundle.prompt.model_copy(update={"shots": 3}))
+    prompter = domain.prompter_with(domain.bundle.prompt.model_copy(update={"shots": 3}))
     shots = prompter.shots(kind_of(domain.read("inform(name=x)")))
     assert len(shots) == 3
     assert len({node.name for shot in shots for node in walk(shot.mr) if node.kind == "slot"}) >= 12

@@ -1,5 +1,5 @@
 import pytest
-from nlgc.compiler.secrets import find_leaks
+from nlgc.compiler.meaning.secrets import find_leaks
 
 
 @pytest.mark.parametrize(

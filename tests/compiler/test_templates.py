@@ -1,5 +1,4 @@
 import pytest
-from nlgc.compiler.sampler import Sampler
 from nlgc.dsl.mr import write_mr
 from nlgc.runtime.specs import shipped_domains
 
@@ -72,13 +71,13 @@ def test_a_phrase_for_yes_is_not_said_of_no(build):
 @pytest.mark.parametrize("name", shipped_domains())
 def test_sampled_mrs_round_trip_through_their_shapes(shipped, name):
     domain = shipped(name)
-    sampler, shapes = Sampler(domain, seed=1), domain.shapes
+    sampler, shapes = domain.sampler(seed=1), domain.shapes
     for _ in range(60):
         mr = sampler.plausible()
         assert domain.read(write_mr(mr)) == mr
         shape, text = shapes.of(mr), domain.template(mr)
-        assert shapes.from_key(shape.key).key == shape.key
-        if pattern := shapes.delexicalize(shape, text):
+        assert domain.stand_ins.from_key(shape.key).key == shape.key
+        if pattern := domain.delexicalize(shape, text):
             assert shapes.relexicalize(shape, pattern) == text
 
 

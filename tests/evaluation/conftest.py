@@ -8,6 +8,7 @@ from nlgc.evaluation.records import Record
 from nlgc.evaluation.runs import RunWriter
 from nlgc.runtime import load
 from nlgc.runtime.answers import Candidate
+from nlgc.runtime.generator import runtime_of
 
 SPEC = """
 domain shop
@@ -56,7 +57,7 @@ def spec(tmp_path, monkeypatch):
 
 @pytest.fixture
 def domain(spec):
-    return load(spec).domain
+    return runtime_of(load(spec)).domain
 
 
 @pytest.fixture
@@ -67,7 +68,7 @@ def record(domain):
         mr, distinct = domain.read(mr), list(dict.fromkeys(texts))
         shape = domain.shapes.of(mr)
         candidates = [
-            Candidate(text, domain.shapes.delexicalize_partly(shape, text)[0], domain.checker.check(mr, text))
+            Candidate(text, domain.delexicalize_partly(shape, text)[0], domain.checker.check(mr, text))
             for text in distinct
         ]
         samples = [distinct.index(text) for text in texts]

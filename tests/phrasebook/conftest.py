@@ -4,6 +4,8 @@ import sys
 import pytest
 from nlgc.runtime import load
 from nlgc.runtime.backends.protocol import Completion
+from nlgc.runtime.generator import runtime_of
+from nlgc.runtime.phrasebook import upkeep
 
 SPEC = """
 domain shop
@@ -74,6 +76,40 @@ def edit(spec):
 def opened(spec):
     """A new generator, whose model writes `texts`."""
     return lambda *texts, **settings: load(spec, Scripted(*texts or ["Nonsense"]), **{"rank": "slots"} | settings)
+
+
+@pytest.fixture
+def scripted():
+    return Scripted
+
+
+@pytest.fixture
+def store():
+    """Adds `checked` entries, as `nlgc precompute` does."""
+    return lambda generator, entries: upkeep.add_checked(*parts_of(generator), entries)
+
+
+@pytest.fixture
+def renew():
+    return lambda generator: upkeep.renew(*parts_of(generator))
+
+
+@pytest.fixture
+def findings():
+    """What `nlgc check` says of the phrasebook."""
+    return lambda generator: list(upkeep.diagnostics(*parts_of(generator)))
+
+
+@pytest.fixture
+def instant():
+    """The answer that the server would give at once, if there is one."""
+    return lambda generator, *asked, **options: runtime_of(generator).pipeline.peek(
+        runtime_of(generator).request(*asked, **options)
+    )
+
+
+def parts_of(generator):
+    return runtime_of(generator).file, runtime_of(generator).staleness
 
 
 @pytest.fixture

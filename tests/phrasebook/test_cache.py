@@ -13,27 +13,27 @@ from nlgc.runtime.specs import load_bundle
 GOOD = "There are 4 boxes."
 
 
-def test_an_answer_is_kept_for_other_values_and_generators(opened):
+def test_an_answer_is_kept_for_other_values_and_generators(opened, instant):
     assert opened(GOOD).generate("inform(count=3)").source == "llm"
-    assert opened().instant("inform(count=8)").answer[:3] == ("There are 8 boxes.", "cache", "checked")
+    assert instant(opened(), "inform(count=8)")[:3] == ("There are 8 boxes.", "cache", "checked")
 
 
-def test_the_key_holds_all_that_the_answer_depends_on(opened, edit):
+def test_the_key_holds_all_that_the_answer_depends_on(opened, edit, instant):
     opened(GOOD).generate("inform(count=3)")
-    assert opened().instant("inform(count=3)", "a query that no prompt shows").answer
-    assert not opened().instant("inform(count=1)").answer
-    assert not opened().instant("inform(count=3)", seed=1).answer
-    assert not opened(temperature=0.2).instant("inform(count=3)").answer
-    assert not opened(cache=False).instant("inform(count=3)").answer
+    assert instant(opened(), "inform(count=3)", "a query that no prompt shows")
+    assert not instant(opened(), "inform(count=1)")
+    assert not instant(opened(), "inform(count=3)", seed=1)
+    assert not instant(opened(temperature=0.2), "inform(count=3)")
+    assert not instant(opened(cache=False), "inform(count=3)")
     edit("language en", 'language en\nban "there"')
-    assert not opened().instant("inform(count=3)").answer
+    assert not instant(opened(), "inform(count=3)")
 
 
-def test_a_query_is_delexicalized_in_the_key_and_never_stored(opened, cache_folder):
+def test_a_query_is_delexicalized_in_the_key_and_never_stored(opened, cache_folder, instant):
     generator = opened(GOOD, query=True)
     generator.generate("inform(count=3)", "are my 3 marmots here")
-    assert generator.instant("inform(count=5)", "are my 5 marmots here").answer
-    assert not generator.instant("inform(count=5)", "anything new").answer
+    assert instant(generator, "inform(count=5)", "are my 5 marmots here")
+    assert not instant(generator, "inform(count=5)", "anything new")
     assert not [file for file in cache_folder.glob("answers*") if b"marmots" in file.read_bytes()]
 
 
@@ -49,14 +49,6 @@ def test_no_failure_is_kept(opened):
     with pytest.raises(NlgcError):
         generator.generate("inform(count=3)")
     assert generator.generate("inform(count=3)").source == "llm"
-
-
-def test_a_late_answer_fills_the_cache(opened):
-    generator = opened(GOOD)
-    jobs = [generator.start("inform(count=3)")]
-    jobs[0].answer = generator.template_answer(jobs[0])
-    list(generator.ask_llm(lambda: jobs.pop() if jobs else None))
-    assert generator.generate("inform(count=3)").source == "cache"
 
 
 def test_sqlite_keeps_only_the_latest(tmp_path):
@@ -111,12 +103,12 @@ def redis_server(tmp_path):
         process.kill()
 
 
-def test_replicas_share_redis_but_never_ask_it_on_the_instant_path(opened, redis_server):
+def test_replicas_share_redis_but_never_ask_it_on_the_instant_path(opened, redis_server, instant):
     opened(GOOD, cache=redis_server.url).generate("inform(count=3)")
     replica = opened(cache=redis_server.url)
-    assert replica.instant("inform(count=5)").answer is None
+    assert instant(replica, "inform(count=5)") is None
     assert replica.generate("inform(count=5)")[:2] == ("There are 5 boxes.", "cache")
-    assert replica.instant("inform(count=6)").answer.source == "cache"
+    assert instant(replica, "inform(count=6)").source == "cache"
     assert redis_server.client.ttl(redis_server.client.keys()[0]) > 0
 
 

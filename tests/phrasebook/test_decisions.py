@@ -3,7 +3,8 @@ import json
 
 import pytest
 from nlgc.runtime import NlgcError
-from nlgc.runtime.phrasebook import Entry, phrasebook_diagnostics
+from nlgc.runtime.generator import runtime_of
+from nlgc.runtime.phrasebook.entries import Entry
 
 MR = "inform(count=3, city=Oslo)"
 
@@ -33,14 +34,14 @@ def test_agreement_is_right_for_the_new_values(opened):
 @pytest.mark.parametrize("value", ["{city_1}", "{{ 7*7 }}", "[b]x[/b]", 'a "quoted" word', "count_1", "São Paulo"])
 def test_a_value_appears_as_typed(opened, value):
     generator = opened()
-    generator.phrasebook.approve(MR, "You have 3 boxes in Oslo {sic}.")
+    generator.phrasebook.approve(MR, "You have 3 boxes in Oslo {sic}.", extend=True)
     for _ in range(2):
         assert generator.generate({"count": 7, "city": value}).text == f"You have 7 boxes in {value} {{sic}}."
 
 
 def test_an_approval_overrides_the_checks_and_says_so(opened):
     generator = opened()
-    generator.phrasebook.approve(MR, "Hooray, you have 3 boxes in Oslo!")
+    generator.phrasebook.approve(MR, "Hooray, you have 3 boxes in Oslo!", extend=True)
     answer = generator.generate("inform(count=8, city=Rome)").as_dict()
     assert answer["text"] == "Hooray, you have 8 boxes in Rome!"
     assert (answer["basis"], answer["overrides"]) == ("approved", ["addition"])
@@ -60,16 +61,16 @@ def test_a_value_in_other_words_is_approved_and_rejected_as_written(opened):
     generator.phrasebook.approve("inform(count=3)", "There are three boxes.")
     assert [generator.generate({"count": n}).text for n in (3, 30)] == ["There are three boxes.", "There are 30 boxes."]
     generator.phrasebook.withdraw("inform(count=3)", "There are three boxes.")
-    assert not generator.phrasebook.all_entries()
+    assert not generator.phrasebook.entries()
     generator.phrasebook.reject("inform(count=3)", "There are three boxes.", "There are 3 boxes.")
-    assert generator.phrasebook.status_of("inform(count=3)", "There are three boxes.") == "rejected"
+    assert not generator.verify("inform(count=3)", "There are three boxes.").ok
     assert generator.generate("inform(count=3)").text == "There are 3 boxes."
 
 
-def test_a_seed_chooses_among_answers_and_approved_ones_come_first(opened):
+def test_a_seed_chooses_among_answers_and_approved_ones_come_first(opened, store):
     generator = opened()
     book = generator.phrasebook
-    book.add_checked([Entry(book.key_of("inform(count=3)"), "There are {count_1} boxes.")])
+    store(generator, [Entry("inform(count={count_1})", "There are {count_1} boxes.")])
     assert generator.generate("inform(count=5)")[:3] == ("There are 5 boxes.", "phrasebook", "checked")
     book.approve("inform(count=3)", "You got 3 boxes.")
     book.approve("inform(count=3)", "3 boxes are waiting.")
@@ -85,20 +86,6 @@ def test_a_rejected_text_returns_from_neither_cache_nor_model(opened):
     answer = generator.generate("inform(count=3)")
     assert answer[:2] == ("You got 3 boxes.", "llm")
     assert "rejected" in answer.candidates[-1].verdict.problems[0].message
-
-
-def test_a_rejected_text_does_not_return_from_the_student(opened):
-    generator = opened("There are 4 boxes.", "You got 4 boxes.", cache=False)
-    written = generator.generate("inform(count=3)")._replace(source="student")
-
-    class Student:
-        def answer(self, job):
-            return written
-
-    generator.student = Student()
-    assert generator.generate("inform(count=3)") == written
-    generator.phrasebook.reject("inform(count=3)", written.text)
-    assert generator.generate("inform(count=3)")[:2] == (written.candidates[1].text, "student")
 
 
 def test_rejecting_a_template_needs_a_replacement_that_holds_as_widely(opened):
@@ -120,28 +107,28 @@ def test_a_rejected_template_whose_replacement_is_gone_fails_only_its_own_row(op
     assert (first.diagnostics[0].code, second.source) == ("rejected-template", "template")
 
 
-def test_undo_restores_the_file(opened):
-    book = opened().phrasebook
-    book.add_checked([Entry(book.key_of("inform(count=3)"), "There are {count_1} boxes.")])
+def test_undo_restores_the_file(opened, store):
+    book = (generator := opened()).phrasebook
+    store(generator, [Entry("inform(count={count_1})", "There are {count_1} boxes.")])
     before = book.path.read_bytes()
     change = book.reject("inform(count=3)", "There are 3 boxes.")
-    assert book.status_of("inform(count=5)", "There are 5 boxes.") == "rejected"
-    assert not book.add_checked(change.removed).added
+    assert not generator.verify("inform(count=5)", "There are 5 boxes.").ok
+    assert not store(generator, change.removed).added
     book.undo(change)
     assert book.path.read_bytes() == before
 
 
-def test_policies(opened):
+def test_policies(opened, store):
     generator = opened("Careful, there are 4 boxes.")
     book = generator.phrasebook
-    book.add_checked([Entry(book.key_of("warn(count=3)"), "Careful, there are {count_1} boxes.")])
+    store(generator, [Entry("warn(count={count_1})", "Careful, there are {count_1} boxes.")])
     book.approve("legal(count=3)", "Notice, you got 3 boxes.")
     book.approve("inform(wait=3) legal(count=3)", "Notice, a 3 minute wait and 3 boxes.")
     for mr in ("warn(count=3)", "legal(count=3)", "inform(wait=3) legal(count=3)"):
         assert generator.generate(mr).source == generator.generate(mr, via="llm").source == "template"
     book.approve("warn(count=3)", "Careful, you got 3 boxes.")
     assert generator.generate("warn(count=5)").text == "Careful, you got 5 boxes."
-    assert not generator.backend.prompts
+    assert not runtime_of(generator).backend.prompts
 
 
 def test_a_stored_answer_that_its_values_make_too_long_is_passed_over(opened):
@@ -157,7 +144,7 @@ def test_a_sensitive_value_reaches_no_model_and_no_file(opened, cache_folder):
     generator.generate("inform(count=2, account=8642)", "account no8642")
     assert generator.generate("inform(overdue=yes)").source == "template"
     book = generator.phrasebook
-    book.approve("inform(pin=8642, count=3)", "The code 8642 is for a few boxes.")
+    book.approve("inform(pin=8642, count=3)", "The code 8642 is for a few boxes.", extend=True)
     assert generator.generate("inform(pin=1111, count=3)").text == "The code 1111 is for a few boxes."
     for mr, text in [
         ("inform(pin=8642)", "The code is 86-42."),
@@ -166,27 +153,27 @@ def test_a_sensitive_value_reaches_no_model_and_no_file(opened, cache_folder):
         ("inform(overdue=yes)", "It is overdue."),
     ]:
         assert code_of(book.approve, mr, text) == "sensitive-value"
-    assert len(generator.backend.prompts) > 1
-    assert not [prompt for prompt in generator.backend.prompts if "8642" in prompt or "8 6" in prompt]
+    assert len(runtime_of(generator).backend.prompts) > 1
+    assert not [prompt for prompt in runtime_of(generator).backend.prompts if "8642" in prompt or "8 6" in prompt]
     files = [file for file in [*cache_folder.rglob("*.sqlite*"), book.path] if file.is_file()]
     assert not [file for file in files if b"is 8642" in file.read_bytes() or b"code 8642" in file.read_bytes()]
 
 
-def test_a_changed_spec_sets_entries_aside_and_keeps_the_file(opened, edit, spec):
+def test_a_changed_spec_sets_entries_aside_and_keeps_the_file(opened, edit, spec, findings, renew):
     book = opened().phrasebook
-    book.approve("inform(count=3)", "Hooray, you got 3 boxes.")
-    book.approve("inform(wait=3)", "Hooray, a 3 minute wait.")
+    book.approve("inform(count=3)", "Hooray, you got 3 boxes.", extend=True)
+    book.approve("inform(wait=3)", "Hooray, a 3 minute wait.", extend=True)
     before = book.path.read_bytes()
     edit("language en", 'language en\nban "got"')
     generator = opened()
     for _ in range(5):
         assert generator.generate("inform(count=3)").source == "template"
         assert generator.generate("inform(wait=7)").source == "phrasebook"
-    assert generator.phrasebook.recheck.cache_info().misses == 2
-    (stale,) = phrasebook_diagnostics(generator.bundle, spec)
+    assert runtime_of(generator).staleness.recheck.cache_info().misses == 2
+    (stale,) = findings(generator)
     assert (stale.code, stale.span.line) == ("stale-entry", 2) and "bans `got`" in stale.message
     assert book.path.read_bytes() == before
-    assert generator.phrasebook.renew() == 0 and len(book.all_entries()) == 2
+    assert renew(generator) == 0 and len(book.entries()) == 2
     edit('ban "got"', "")
     assert opened().generate("inform(count=3)").source == "phrasebook"
 
@@ -199,24 +186,24 @@ def test_a_rejection_outlives_a_change_of_keys(opened, edit, change):
     assert opened("You got 4 boxes.").generate("inform(count=4)").source == "llm"
 
 
-def test_renewing_follows_slots_into_a_new_order(opened, edit, spec_text):
+def test_renewing_follows_slots_into_a_new_order(opened, edit, spec_text, renew):
     opened().phrasebook.approve(MR, "You have 3 boxes in Oslo.")
     city = next(line for line in spec_text.splitlines() if line.startswith("slot city"))
     edit(city, "")
     edit("act inform", city + "\nact inform")
     generator = opened()
     assert generator.generate(MR).source == "template"
-    generator.phrasebook.renew()
+    renew(generator)
     assert generator.generate(MR).source == "phrasebook"
 
 
 @pytest.mark.parametrize("text", ["There are no boxes.", "There are {other_1} boxes.", "There are 4 boxes."])
-def test_a_line_edited_by_hand_is_checked_before_it_is_served(opened, text):
-    book = opened().phrasebook
-    book.add_checked([Entry(book.key_of("inform(count=3)"), "There are {count_1} boxes.")])
+def test_a_line_edited_by_hand_is_checked_before_it_is_served(opened, text, instant, store):
+    book = (generator := opened()).phrasebook
+    store(generator, [Entry("inform(count={count_1})", "There are {count_1} boxes.")])
     book.path.write_text(book.path.read_text().replace("There are {count_1} boxes.", text))
     generator = opened()
-    assert generator.instant("inform(count=3)").answer is None
+    assert instant(generator, "inform(count=3)") is None
     assert generator.generate("inform(count=3)").source == "template"
 
 
@@ -225,9 +212,9 @@ def test_unfit_texts_are_refused(opened, text, code):
     assert code_of(opened().phrasebook.approve, MR, text) == code
 
 
-def test_decisions_export(opened, tmp_path):
-    book = opened().phrasebook
-    book.add_checked([Entry(book.key_of("inform(wait=3)"), "There is a {wait_1} minute wait.")])
+def test_decisions_export(opened, tmp_path, store):
+    book = (generator := opened()).phrasebook
+    store(generator, [Entry("inform(wait={wait_1})", "There is a {wait_1} minute wait.")])
     book.approve("inform(count=3)", "=SUM(A1) 3 boxes")
     book.reject("inform(count=3)", "There are 3 boxes.")
     assert book.export(tmp_path / "out.csv") == book.export(tmp_path / "out.jsonl") == 2

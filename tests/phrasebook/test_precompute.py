@@ -3,7 +3,8 @@ import shutil
 
 import pytest
 from nlgc.runtime import NlgcError, load
-from nlgc.runtime.phrasebook import Entry
+from nlgc.runtime.generator import runtime_of
+from nlgc.runtime.phrasebook.entries import Entry
 from nlgc.runtime.specs import shipped_domains
 from nlgc.training.demand import Demand, by_need, coverage_of, sampled_demand
 from nlgc.training.precompute import Options, precompute
@@ -19,20 +20,22 @@ PARTS = {
 
 
 def demand_of(generator, mrs):
-    demand = Demand(generator)
+    demand = Demand(runtime_of(generator))
     for mr in mrs:
-        demand.add(generator.domain.read(mr))
+        demand.add(runtime_of(generator).domain.read(mr))
     return demand
 
 
 def run(generator, mrs=TRAFFIC, **options):
-    return precompute(generator, by_need(demand_of(generator, mrs), Demand(generator)), Options(**options))
+    return precompute(
+        runtime_of(generator), by_need(demand_of(generator, mrs), Demand(runtime_of(generator))), Options(**options)
+    )
 
 
 @pytest.fixture
-def stocked(opened):
-    book = (generator := opened()).phrasebook
-    book.add_checked(Entry(book.key_of(mr), pattern) for mr, pattern in PARTS.items())
+def stocked(opened, store):
+    request = runtime_of(generator := opened()).request
+    store(generator, (Entry(request(mr).shape.key, pattern) for mr, pattern in PARTS.items()))
     return generator
 
 
@@ -48,16 +51,16 @@ def stocked(opened):
             "contrast(inform(count=5), inform(wait=9, city=Rome))",
             "You got 5 boxes, but in Rome there is a 9 minute wait.",
         ),
-        ("contrast(inform(wait=9), inform(count=5))", "There is a 9 minute wait. You got 5 boxes."),
+        ("contrast(inform(wait=9), inform(count=5))", "There is a 9 minute wait, but you got 5 boxes."),
         ("join(inform(wait=9), inform(count=9))", "There is a 9 minute wait. You got 9 boxes."),
         ("inform(count=5, city=Rome, region=Lazio)", "In Rome you have 5 boxes."),
     ],
 )
-def test_an_answer_is_composed_of_stored_parts(stocked, mr, text):
-    assert stocked.instant(mr).answer is None
+def test_an_answer_is_composed_of_stored_parts(stocked, mr, text, instant):
+    assert instant(stocked, mr) is None
     answer = stocked.generate(mr)
     assert (answer.text, answer.source, answer.composed) == (text, "phrasebook", True)
-    assert stocked.instant(mr).answer == answer
+    assert instant(stocked, mr) == answer
 
 
 def test_a_composed_answer_is_checked_as_a_whole_and_can_be_rejected(stocked, opened, edit):
@@ -72,10 +75,10 @@ def test_a_composed_answer_is_checked_as_a_whole_and_can_be_rejected(stocked, op
 
 def test_the_most_frequent_come_first_and_a_run_goes_on_from_the_last(opened):
     assert run(opened(*TEXTS), limit=1).left == 2
-    assert [entry.key for entry in opened().phrasebook.all_entries()] == ["inform(wait={wait_1})"]
+    assert [entry.key for entry in opened().phrasebook.entries()] == ["inform(wait={wait_1})"]
     second = run(opened(*TEXTS))
     assert (second.stored_before, second.written, second.failed) == (1, 1, 1)
-    assert run(generator := opened(*TEXTS)).failed_before == 1 and not generator.backend.prompts
+    assert run(generator := opened(*TEXTS)).failed_before == 1 and not runtime_of(generator).backend.prompts
     assert run(opened("It is unpaid."), retry=True).written == 1
 
 
@@ -104,7 +107,7 @@ def test_coverage_tells_whole_from_composed_and_discounts_what_was_seen_once(sto
 
 def test_the_sampler_adds_shapes_that_traffic_lacks(opened):
     generator = opened()
-    shapes = by_need(demand_of(generator, TRAFFIC), sampled_demand(generator, 30, 0))
+    shapes = by_need(demand_of(generator, TRAFFIC), sampled_demand(runtime_of(generator), 30, 0))
     assert shapes[0].key == "inform(wait={wait_1})" and len(shapes) > 5
     assert not [shape for shape in shapes if "legal" in shape.key or "overdue" in shape.key]
 
@@ -130,9 +133,11 @@ def test_a_real_model_fills_the_phrasebook(tmp_path):
 
 def test_the_shipped_phrasebook_holds_and_leaves_the_first_example_to_the_llm():
     generator = load(shipped_domains()["weather"])
-    book = generator.phrasebook
-    assert len(book.all_entries()) > 100
-    assert {entry: reason for entry in book.all_entries() if (reason := book.recheck(entry))} == {}
+    book, staleness = generator.phrasebook, runtime_of(generator).staleness
+    assert all(map(staleness.is_sealed, book.entries()))
+    assert len(book.entries()) > 100
+    assert {entry: reason for entry in book.entries() if (reason := staleness.recheck(entry, entry.when))} == {}
     assert generator.generate("inform(temp_high=51, date_time(colloquial=today))").source == "phrasebook"
     setting = "date_time(colloquial=tomorrow), location(city=Oslo)"
-    assert generator.start(f"inform(condition=light rain, precip_chance=70, temp_high=45, {setting})").answer is None
+    request = runtime_of(generator).request(f"inform(condition=light rain, precip_chance=70, temp_high=45, {setting})")
+    assert runtime_of(generator).pipeline.attempt(request) is None

@@ -8,7 +8,7 @@ from nlgc.compiler.prompts import Prompt
 from nlgc.dsl.diagnostics import NlgcError
 from nlgc.runtime.backends.local import LocalBackend
 from nlgc.runtime.backends.plain import PlainDecoder
-from nlgc.runtime.backends.protocol import Request
+from nlgc.runtime.backends.protocol import Wave
 from nlgc.runtime.pretrained import load_model, load_tokenizer
 
 pytestmark = pytest.mark.model
@@ -58,7 +58,7 @@ def texts(backend, *requests):
 
 
 def mixed():
-    return [Request(prompt, 3, seed, 6) for seed, prompt in enumerate([WEATHER, MID_WORD, CHAT, WEATHER])]
+    return [Wave(prompt, 3, seed, 6) for seed, prompt in enumerate([WEATHER, MID_WORD, CHAT, WEATHER])]
 
 
 @pytest.fixture(scope="module")
@@ -77,26 +77,26 @@ def test_greedy_is_the_models_own_and_stops_before_the_stop_string(backend, load
     model, tokenizer = loaded
     ids = tokenizer(WEATHER.text, return_tensors="pt")
     own = tokenizer.decode(model.generate(**ids, max_new_tokens=16)[0, ids.input_ids.shape[1] :])
-    assert texts(backend, Request(WEATHER, 2, 0, 16, temperature=0)) == [[(own[: own.index("\n")], "stop")] * 2]
+    assert texts(backend, Wave(WEATHER, 2, 0, 16, temperature=0)) == [[(own[: own.index("\n")], "stop")] * 2]
 
 
 def test_a_long_suffix_is_encoded_in_pieces_beside_other_rows(backend):
     text = SHOTS * 7 + WEATHER.suffix
-    whole, split, _ = texts(backend, *(Request(p, 2, 0, 4) for p in (Prompt(text, ""), Prompt("", text), WEATHER)))
+    whole, split, _ = texts(backend, *(Wave(p, 2, 0, 4) for p in (Prompt(text, ""), Prompt("", text), WEATHER)))
     assert whole == split
 
 
 def test_a_seed_reproduces_a_run_cold_or_warm():
     backend = LocalBackend(MODEL)
-    cold, warm, other = (run(backend, Request(MID_WORD, 4, seed, 8, 1.0)) for seed in (0, 0, 1))
+    cold, warm, other = (run(backend, Wave(MID_WORD, 4, seed, 8, 1.0)) for seed in (0, 0, 1))
     assert cold == warm != other
     assert len(set(cold[0])) > 1
 
 
 def test_rows_share_the_prefix_the_suffix_and_equal_tokens(backend, loaded, passes):
-    run(backend, Request(WEATHER, 1, 0, 1))
+    run(backend, Wave(WEATHER, 1, 0, 1))
     passes.clear()
-    run(backend, Request(WEATHER, 10, 0, 3, temperature=0))
+    run(backend, Wave(WEATHER, 10, 0, 3, temperature=0))
     assert sum(passes) <= len(loaded[1].encode(WEATHER.suffix)) + 4
 
 
@@ -111,7 +111,7 @@ def test_old_prefixes_are_forgotten(backend, passes, monkeypatch):
     counts = []
     for prefix in "ABACAB":
         passes.clear()
-        run(backend, Request(Prompt(f"Part {prefix}:", " go"), 1, 0, 1))
+        run(backend, Wave(Prompt(f"Part {prefix}:", " go"), 1, 0, 1))
         counts.append(len(passes))
     assert counts == [2, 2, 1, 2, 1, 2]
 
@@ -133,13 +133,13 @@ def test_running_out_of_memory_narrows_the_batch_then_is_an_error(backend, expec
 
 def test_doomed_sees_whole_words_and_drops(backend):
     seen = []
-    [[completion]] = run(backend, Request(WEATHER, 1, 0, 20, 0, doomed=lambda t: seen.append(t) or "Acc" in t))
+    [[completion]] = run(backend, Wave(WEATHER, 1, 0, 20, 0, should_drop=lambda t: seen.append(t) or "Acc" in t))
     assert completion.finish == "dropped"
     assert seen[-1].endswith("Accra") and len(set(seen)) == len(seen)
 
 
 def test_cancelling_drops_the_rest_and_pull_is_asked_again(backend):
-    short, long, late = Request(WEATHER, 1, 0, 1), Request(MID_WORD, 3, 0, 50), Request(CHAT, 1, 0, 1)
+    short, long, late = Wave(WEATHER, 1, 0, 1), Wave(MID_WORD, 3, 0, 50), Wave(CHAT, 1, 0, 1)
     queue, finishes = [long, short], []
     for request, completion in backend.sample(lambda: queue.pop() if queue else None):
         finishes.append(completion.finish)
@@ -151,7 +151,7 @@ def test_cancelling_drops_the_rest_and_pull_is_asked_again(backend):
 
 def test_a_paused_or_abandoned_run_disturbs_no_other(backend, expected):
     requests = mixed()
-    paused = stream(backend, Request(WEATHER, 1, 0, 2), requests[0])
+    paused = stream(backend, Wave(WEATHER, 1, 0, 2), requests[0])
     next(paused)
     assert texts(backend, *requests) == expected
     assert sorted(completion[:2] for _, completion in paused) == expected[0]
@@ -159,8 +159,8 @@ def test_a_paused_or_abandoned_run_disturbs_no_other(backend, expected):
 
 def test_special_token_text_stays_text(backend, loaded):
     codec, end, typed = backend.decoder.codec, loaded[1].eos_token_id, "a <|im_end|> b"
-    assert end not in codec.encode(Request(Prompt(typed, typed), 1, 0, 1))
-    chat, harmless = (codec.encode(Request(Prompt("", "", (), (("user", t),)), 1, 0, 1)) for t in (typed, "a"))
+    assert end not in codec.encode(Wave(Prompt(typed, typed), 1, 0, 1))
+    chat, harmless = (codec.encode(Wave(Prompt("", "", (), (("user", t),)), 1, 0, 1)) for t in (typed, "a"))
     assert chat.count(end) == harmless.count(end) > 0
     assert typed in codec.decode(chat)
 
@@ -168,8 +168,8 @@ def test_special_token_text_stays_text(backend, loaded):
 @pytest.mark.parametrize(("prompt", "code"), [(Prompt("a " * 9000, ""), "too-long"), (Prompt("", ""), "empty-prompt")])
 def test_a_bad_prompt_is_a_clear_error(backend, prompt, code):
     with pytest.raises(NlgcError, match=code):
-        run(backend, Request(WEATHER, 1, 0, 2), Request(prompt, 1, 0, 2))
-    assert len(run(backend, Request(WEATHER, 2, 0, 2))[0]) == 2
+        run(backend, Wave(WEATHER, 1, 0, 2), Wave(prompt, 1, 0, 2))
+    assert len(run(backend, Wave(WEATHER, 2, 0, 2))[0]) == 2
 
 
 @pytest.mark.parametrize(
@@ -181,10 +181,10 @@ def test_a_bad_prompt_is_a_clear_error(backend, prompt, code):
 )
 def test_other_architectures_answer_through_generate(name, prompt, word):
     backend = LocalBackend(name)
-    [completions] = run(backend, Request(prompt, 11, 0, 4, temperature=0))
+    [completions] = run(backend, Wave(prompt, 11, 0, 4, temperature=0))
     assert [word in completion.text for completion in completions] == [True] * 11
     with pytest.raises(NlgcError, match="chat template is missing"):
-        run(backend, Request(CHAT, 1, 0, 4))
+        run(backend, Wave(CHAT, 1, 0, 4))
 
 
 def test_bad_settings_are_clear_errors(tmp_path):

@@ -5,7 +5,7 @@ import transformers
 from nlgc.runtime.backends.decoder.contexts import Context, Path
 from nlgc.runtime.backends.decoder.network import Network, serves
 from nlgc.runtime.backends.decoder.products import has_int8
-from nlgc.runtime.backends.protocol import Request
+from nlgc.runtime.backends.protocol import Wave
 from nlgc.runtime.backends.sampling import draw
 from nlgc.runtime.pretrained import load_model, load_tokenizer
 
@@ -110,7 +110,7 @@ def test_draws_follow_the_distribution(temperature, top_p, shares, device):
     logits = torch.full((1, 700), -torch.inf)
     logits[0, list(probabilities)] = torch.tensor(list(probabilities.values())).log() + 7
     points = [1e-7, *np.linspace(0.001, 1, 999).tolist()]
-    drawn = draw(logits.to(device), [Request(None, 1, 0, 1, temperature, top_p)], [points])
+    drawn = draw(logits.to(device), [Wave(None, 1, 0, 1, temperature, top_p)], [points])
     tokens = [token for token, _ in drawn]
     assert [tokens.count(token) / 1000 for token in probabilities] == pytest.approx(shares, abs=0.003)
     assert [np.exp(logprob) for _, logprob in drawn] == pytest.approx([probabilities[t] for t in tokens], abs=1e-5)

@@ -2,14 +2,14 @@ import subprocess
 import sys
 
 import pytest
-from nlgc.compiler.sampler import Sampler
 from nlgc.dsl.diagnostics import NlgcError
 from nlgc.runtime import load
+from nlgc.runtime.generator import runtime_of
 from nlgc.runtime.judge import Judge
-from nlgc.runtime.scorers.acceptability import fit_acceptability, read_acceptability, seams_of, write_acceptability
-from nlgc.runtime.scorers.acts import OTHER
-from nlgc.runtime.scorers.faults import FaultMaker
-from nlgc.runtime.scorers.wording import forms_of, with_stand_ins
+from nlgc.runtime.learned.acceptability import fit_acceptability, read_acceptability, seams_of, write_acceptability
+from nlgc.runtime.learned.acts import OTHER
+from nlgc.runtime.learned.faults import FaultMaker
+from nlgc.runtime.learned.wording import forms_of, with_stand_ins
 from nlgc.runtime.specs import shipped_domains
 
 HEAD = """
@@ -42,9 +42,11 @@ def spec(tmp_path):
 
 
 def kinds(generator, mr, text):
-    mr = generator.domain.read(mr)
-    assert generator.domain.checker.check(mr, text).ok, "the rules must pass it, for a learned check to see it"
-    return {problem.kind for problem in generator.judge.verify(mr, text).problems}
+    mr = runtime_of(generator).domain.read(mr)
+    assert runtime_of(generator).domain.checker.check(mr, text).ok, (
+        "the rules must pass it, for a learned check to see it"
+    )
+    return {problem.kind for problem in runtime_of(generator).judge.verify(mr, text).problems}
 
 
 def test_another_act_in_allowed_words_is_refused(spec):
@@ -55,19 +57,24 @@ def test_another_act_in_allowed_words_is_refused(spec):
 
 def test_acts_of_one_class_are_one_and_a_bare_value_is_other(spec):
     generator = load(spec)
-    mr = generator.domain.read("restock(item=lamp)")
+    mr = runtime_of(generator).domain.read("restock(item=lamp)")
     texts = ["The lamp is in stock.", "lamp", "I recommend the lamp."]
-    assert set(generator.judge.act_classifier.probabilities([])) == {"inform", "recommend", OTHER}
-    assert [generator.judge.act_scores(mr, text, generator.judge.verify(mr, text))[1] for text in texts] == [1, 0.5, 0]
+    assert set(runtime_of(generator).judge.learned.act_classifier.probabilities([])) == {"inform", "recommend", OTHER}
+    assert [
+        runtime_of(generator).judge.learned.act_scores(mr, text, runtime_of(generator).judge.verify(mr, text))[1]
+        for text in texts
+    ] == [1, 0.5, 0]
 
 
 def test_garbled_texts_score_lower_and_the_worst_are_refused_at_their_seam():
-    judge = load(shipped_domains()["laptop"]).judge
+    judge = runtime_of(load(shipped_domains()["laptop"])).judge
     examples = judge.domain.examples
     maker = FaultMaker([example.text.split() for example in examples])
     faulty = [(e.mr, e.text, " ".join(made.words)) for e in examples * 8 if (made := maker.faulty(e.text.split()))]
     missed = [(mr, right, wrong) for mr, right, wrong in faulty if judge.domain.checker.check(mr, wrong).ok]
-    lower = [judge.acceptability(mr, wrong) < judge.acceptability(mr, right) for mr, right, wrong in missed]
+    lower = [
+        judge.learned.acceptability(mr, wrong) < judge.learned.acceptability(mr, right) for mr, right, wrong in missed
+    ]
     assert sum(lower) > 0.7 * len(missed)
     refusals = [(wrong, problem) for mr, _, wrong in missed for problem in judge.verify(mr, wrong).problems]
     assert refusals
@@ -78,9 +85,9 @@ def test_examples_and_templates_are_never_refused(spec):
     spec.write_text(spec.read_text() + 'example inform(item=rug) -> "I recommend the rug today."\n')
     generator = load(spec)
     assert kinds(generator, "inform(item=lamp)", "I recommend the lamp today.") == set()
-    sampler = Sampler(generator.domain)
+    sampler = runtime_of(generator).domain.sampler()
     for mr in [sampler.arbitrary() for _ in range(20)]:
-        assert generator.judge.verify(mr, generator.domain.template(mr)).ok
+        assert runtime_of(generator).judge.verify(mr, runtime_of(generator).domain.template(mr)).ok
 
 
 def test_with_nothing_to_learn_from_the_checks_are_skipped_and_reported(spec):
@@ -104,14 +111,14 @@ def test_a_second_process_needs_no_scikit_learn_and_a_damaged_cache_is_refitted(
 
 
 def test_no_classifier_sees_a_delexicalized_value(spec):
-    domain = load(spec).domain
+    domain = runtime_of(load(spec)).domain
     mr, text = domain.read("inform(item=Zorp 9)"), "We have the Zorp 9 in stock."
     assert forms_of(domain, mr, text) == ["we", "have", "the", "<item>", "in", "stock", "."]
     assert with_stand_ins(domain, mr, text)[1] == "We have the kettle in stock."
 
 
 def test_acceptability_learns_from_further_texts(spec, tmp_path):
-    domain = load(spec).domain
+    domain = runtime_of(load(spec)).domain
     mr, text = domain.read("inform(item=lamp)"), "We do stock the lamp here."
     taught, warned = fit_acceptability(domain, right=[(mr, text)]), fit_acceptability(domain, wrong=[(mr, text)])
     write_acceptability(taught, tmp_path)
@@ -124,14 +131,15 @@ def test_acceptability_learns_from_further_texts(spec, tmp_path):
 
 @pytest.mark.model
 def test_an_encoder_is_tuned_once_for_both_checks(spec, monkeypatch, caplog):
-    monkeypatch.setattr("nlgc.runtime.scorers.tuned._STEPS", (25, 25))
-    domain = load(spec, act_classifier=ENCODER, acceptability=ENCODER).domain
+    monkeypatch.setattr("nlgc.runtime.learned.tuned._STEPS", (25, 25))
+    domain = runtime_of(load(spec, act_classifier=ENCODER, acceptability=ENCODER)).domain
     mr, judge = domain.read("inform(item=lamp)"), Judge(domain)
     classes = [
-        judge.act_scores(mr, text, judge.verify(mr, text))[1] for text in ("The lamp is in stock.", "Try the lamp.")
+        judge.learned.act_scores(mr, text, judge.verify(mr, text))[1]
+        for text in ("The lamp is in stock.", "Try the lamp.")
     ]
     assert classes == [1, 0]
     assert judge.verify(mr, "The lamp is really in stock.").ok
-    score = judge.acceptability(mr, "Stock the in is lamp.")
-    assert Judge(domain).acceptability(mr, "Stock the in is lamp.") == score
+    score = judge.learned.acceptability(mr, "Stock the in is lamp.")
+    assert Judge(domain).learned.acceptability(mr, "Stock the in is lamp.") == score
     assert caplog.text.count("fine-tuning") == 2

@@ -2,8 +2,9 @@ from math import exp
 
 import pytest
 from nlgc.dsl.diagnostics import NlgcError
-from nlgc.runtime import load
-from nlgc.runtime.scorers.registry import Scored, add_scorer, scorer_names
+from nlgc.runtime import Candidate, load
+from nlgc.runtime.generator import runtime_of
+from nlgc.runtime.scorers.registry import add_scorer, scorer_names
 from nlgc.runtime.scorers.similarity import length_penalty
 
 SPEC = """
@@ -22,10 +23,13 @@ def score(tmp_path, monkeypatch):
 
     def scores(name, texts, likelihoods=None, **settings):
         generator = load(tmp_path / "shop.nlg", **settings)
-        mr = generator.domain.read("inform(item=bicycle, colour=red)")
+        mr = runtime_of(generator).domain.read("inform(item=bicycle, colour=red)")
         pairs = zip(texts, likelihoods or [None] * len(texts), strict=True)
-        scored = [Scored(text, generator.judge.verify(mr, text), likelihood) for text, likelihood in pairs]
-        return [row[name] for row in generator.scorers.score(mr, scored, [name])]
+        scored = [
+            Candidate(text, "", runtime_of(generator).judge.verify(mr, text), likelihood=likelihood)
+            for text, likelihood in pairs
+        ]
+        return [row[name] for row in runtime_of(generator).scorers.score(mr, scored, [name])]
 
     return scores
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 from nlgc.runtime import NlgcError, load
-from nlgc.runtime.server import gate
+from nlgc.runtime.server import guard
 from nlgc.runtime.server.app import create_app
 from nlgc.runtime.server.listening import MAX_HEADER_BYTES, bind
 from nlgc.runtime.server.metrics import Metrics
@@ -131,7 +131,7 @@ BAD_BODIES = {
     "no LLM": (b'{"mr": "inform()", "via": "llm"}', 422),
     "unknown spec": (b'{"mr": "inform()", "spec": "sea"}', 404),
     "long MR": (json.dumps({"mr": "x" * 60_000}).encode(), 413),
-    "long body": (b" " * (gate.MAX_BODY_BYTES + 1), 413),
+    "long body": (b" " * (guard.MAX_BODY_BYTES + 1), 413),
 }
 
 
@@ -156,9 +156,9 @@ def test_other_limits(send, monkeypatch):
     assert send("/verify", json={"mr": "inform()", "text": "x" * 20_001}).status_code == 413
     assert send("/generate", content="mr=inform()").status_code == 415
     assert send("/generate", method="GET").status_code == 405
-    monkeypatch.setattr(gate, "BODY_SECONDS", 0.01)
+    monkeypatch.setattr(guard, "BODY_SECONDS", 0.01)
     assert send("/generate", content=stalled(), headers=JSON).status_code == 408
-    monkeypatch.setattr(gate, "MAX_OPEN_REQUESTS", 0)
+    monkeypatch.setattr(guard, "MAX_OPEN_REQUESTS", 0)
     assert send("/generate", json={"mr": "inform()"}).status_code == 503
 
 

@@ -10,7 +10,7 @@ import pytest
 from nlgc.compiler.prompts import Prompt
 from nlgc.runtime import NlgcError, load
 from nlgc.runtime.backends.choice import open_backend
-from nlgc.runtime.backends.protocol import Request
+from nlgc.runtime.backends.protocol import Wave
 from nlgc.runtime.backends.remote import Endpoint, RemoteBackend
 
 KEY = "sk-0123456789abcdef"
@@ -25,7 +25,7 @@ def sample(backend, *requests):
 
 def ask(model, count=1, prompt=PROMPT, temperature=0.7, **endpoint):
     backend = RemoteBackend("m", Endpoint(model.url, **endpoint))
-    return sample(backend, Request(prompt, count, 0, 20, temperature))
+    return sample(backend, Wave(prompt, count, 0, 20, temperature))
 
 
 def seeded(model, body, most=99):
@@ -61,9 +61,9 @@ def test_a_refused_n_is_lowered_and_remembered(model, status, most):
     refusal = status, {"error": "Only one completion choice is allowed"}
     model.behave = lambda _, body: refusal if body.get("n", 1) > most else None
     backend = RemoteBackend("m", model.url)
-    assert len(sample(backend, Request(PROMPT, 8, 0, 20))) == 8
+    assert len(sample(backend, Wave(PROMPT, 8, 0, 20))) == 8
     model.calls.clear()
-    sample(backend, Request(PROMPT, 8, 1, 20))
+    sample(backend, Wave(PROMPT, 8, 1, 20))
     assert [call.get("n", 1) for call in model.calls] == [most] * (8 // most)
 
 
@@ -71,9 +71,9 @@ def test_a_passing_refusal_teaches_nothing(model):
     backend = RemoteBackend("m", model.url)
     model.behave = lambda *_: (400, {"error": "the prompt is too long"})
     with pytest.raises(NlgcError, match="too long"):
-        sample(backend, Request(PROMPT, 4, 0, 20))
+        sample(backend, Wave(PROMPT, 4, 0, 20))
     model.behave = lambda *_: None
-    sample(backend, Request(PROMPT, 4, 0, 20))
+    sample(backend, Wave(PROMPT, 4, 0, 20))
     assert model.calls[-1]["n"] == 4
 
 
@@ -84,7 +84,7 @@ def test_greedy_rows_are_asked_for_once(model):
 
 def test_adjacent_seeds_share_no_sample(model):
     model.behave = lambda _, body: seeded(model, body)
-    assert len(set(sample(RemoteBackend("m", model.url), *[Request(PROMPT, 5, seed, 20) for seed in range(4)]))) == 20
+    assert len(set(sample(RemoteBackend("m", model.url), *[Wave(PROMPT, 5, seed, 20) for seed in range(4)]))) == 20
 
 
 def test_four_stops_are_sent_and_all_are_applied(model):
@@ -150,17 +150,17 @@ def test_retries_are_bounded_and_the_backend_recovers(model, failure):
     backend = RemoteBackend("m", Endpoint(model.url, retries=1))
     model.behave = lambda *_: failure
     with pytest.raises(NlgcError, match="backend-unavailable"):
-        sample(backend, Request(PROMPT, 1, 0, 20))
+        sample(backend, Wave(PROMPT, 1, 0, 20))
     assert len(model.calls) == 2
     model.behave = lambda *_: failure if len(model.calls) == 3 else None
-    assert sample(backend, Request(PROMPT, 1, 0, 20))[0].finish == "stop"
+    assert sample(backend, Wave(PROMPT, 1, 0, 20))[0].finish == "stop"
 
 
 def test_a_stalled_call_times_out_or_can_be_cancelled(model):
     model.running.clear()
     with pytest.raises(NlgcError, match="no answer in"):
         ask(model, timeout=0.05, retries=0)
-    request = Request(PROMPT, 2, 0, 20, cancelled=True)
+    request = Wave(PROMPT, 2, 0, 20, cancelled=True)
     assert [done.finish for done in sample(RemoteBackend("m", model.url), request)] == ["dropped"] * 2
 
 
@@ -176,7 +176,7 @@ def test_calls_run_side_by_side_up_to_the_limit(model):
 
     model.behave = behave
     backend = RemoteBackend("m", Endpoint(model.url, concurrency=3))
-    assert len(sample(backend, *[Request(PROMPT, 1, seed, 20) for seed in range(9)])) == 9
+    assert len(sample(backend, *[Wave(PROMPT, 1, seed, 20) for seed in range(9)])) == 9
     assert set(peaks) == {3}
 
 
@@ -226,11 +226,11 @@ def test_a_real_server_completes_and_chats(free_port, until):
         until(is_up, 240)
         backend = RemoteBackend(name, Endpoint(url, timeout=120))
         capitals = Prompt("Italy: Rome\nSpain: Madrid\nJapan: Tokyo\n", "France:")
-        assert sample(backend, Request(capitals, 1, 0, 8, 0))[0][:2] == (" Paris", "stop")
-        assert len(sample(backend, Request(capitals, 3, 0, 4))) == 3
+        assert sample(backend, Wave(capitals, 1, 0, 8, 0))[0][:2] == (" Paris", "stop")
+        assert len(sample(backend, Wave(capitals, 3, 0, 4))) == 3
         question = Prompt("", "", messages=(("user", "What is the capital of France?"),))
-        assert "Paris" in sample(backend, Request(question, 1, 0, 12, 0))[0].text
-        assert sample(backend, Request(question, 1, 0, 2, 0))[0].finish == "length"
+        assert "Paris" in sample(backend, Wave(question, 1, 0, 12, 0))[0].text
+        assert sample(backend, Wave(question, 1, 0, 2, 0))[0].finish == "length"
     finally:
         server.kill()
         server.wait()

@@ -51,7 +51,10 @@ def test_a_missed_deadline_gives_the_template_and_fills_the_cache(model, spec, u
         model.running.clear()
         late = await service.generate("inform(high=71)", deadline=0.02)
         model.running.set()
-        await asyncio.to_thread(until, lambda: service.roster.find(None).generator.instant("inform(high=5)").answer)
+        await asyncio.to_thread(
+            until,
+            lambda: (runtime := service.roster.find(None).runtime).pipeline.peek(runtime.request("inform(high=5)")),
+        )
         return late, await service.generate("inform(high=72)", deadline=0)
 
     late, later = run(scenario, spec, base_url=model.url)
@@ -113,7 +116,7 @@ def test_a_faulty_backend_costs_no_answer_and_no_memory_and_recovers(model, spec
         del answers
         await asyncio.sleep(0)
         gc.collect()
-        return sum(type(held).__name__ in ("Job", "Ticket", "Search") for held in gc.get_objects())
+        return sum(type(held).__name__ in ("Request", "Ticket", "Overgeneration") for held in gc.get_objects())
 
     async def scenario(service):
         FAULTS[name](model)

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from nlgc.runtime import load
+from nlgc.runtime.generator import runtime_of
 
 SHOP = Path(__file__).with_name("shop.nlg")
 
@@ -14,7 +15,7 @@ def shop_file():
 
 @pytest.fixture(scope="session")
 def shop():
-    return load(SHOP, cache=False).domain
+    return runtime_of(load(SHOP, cache=False)).domain
 
 
 @pytest.fixture

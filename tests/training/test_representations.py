@@ -1,8 +1,9 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from nlgc.compiler.patterns import escape
+from nlgc.compiler.spec.patterns import escape
 from nlgc.runtime import load
+from nlgc.runtime.generator import runtime_of
 from nlgc.runtime.specs import shipped_domains
 from nlgc.runtime.student.reconstruction import reconstruction_row
 from nlgc.runtime.student.representations import REPRESENTATIONS, Representation
@@ -33,7 +34,7 @@ def test_unknown_words_pass_through_copy_tokens():
 
 @pytest.mark.parametrize("name", REPRESENTATIONS)
 def test_each_representation_gives_its_examples_back(name):
-    domain = load(shipped_domains()["weather"], cache=False).domain
+    domain = runtime_of(load(shipped_domains()["weather"], cache=False)).domain
     representation, trees = Representation(domain, name), []
     for mr, text, _ in domain.examples:
         question = representation.question(mr)
@@ -61,7 +62,7 @@ def test_only_lexicalized_input_shows_values(shop):
 
 
 def test_the_query_is_read_only_where_the_spec_asks(shop, shop_file):
-    asking = load(shop_file, cache=False, query=True).domain
+    asking = runtime_of(load(shop_file, cache=False, query=True)).domain
     mr = shop.read("sold_out(item=Rope)")
     assert Representation(asking).question(mr, "Any rope?").source[-3:] == split_words("any {item_1}?")
     assert Representation(shop).question(mr, "Any rope?") == Representation(shop).question(mr)

@@ -13,6 +13,7 @@ import pytest
 from click.testing import CliRunner
 from nlgc.cli.train import command
 from nlgc.runtime import load
+from nlgc.runtime.generator import runtime_of
 
 pytestmark = pytest.mark.model
 
@@ -86,7 +87,7 @@ def test_generate_uses_the_student_by_itself_and_without_torch(trained):
 def test_a_student_is_held_to_the_checks(copy):
     copy.write_text(copy.read_text() + '\nban "costs"\n')
     generator = load(copy, cache=False)
-    assert generator.student and "costs" not in generator.generate(MR, via="student").text
+    assert runtime_of(generator).student.student and "costs" not in generator.generate(MR, via="student").text
 
 
 def test_a_student_outlives_edits_that_it_cannot_see(copy):
@@ -127,7 +128,7 @@ def test_the_safetensors_serve_when_the_converted_copy_cannot(copy):
 
 
 def test_reconstruction_can_be_a_check(copy):
-    reconstructor = load(copy, cache=False, reconstruction=True).judge._reconstructor
+    reconstructor = runtime_of(load(copy, cache=False, reconstruction=True)).judge.learned._reconstructor
     examples = [example[:2] for example in reconstructor.domain.examples]
     mismatched = [(mr, text) for mr, _ in examples for other, text in examples if other[0].name != mr[0].name]
     assert sum(reconstructor.reconstructs(examples)) > len(examples) / 2

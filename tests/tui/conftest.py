@@ -12,8 +12,9 @@ from nlgc.evaluation.records import Record
 from nlgc.evaluation.runs import RunWriter
 from nlgc.runtime import load
 from nlgc.runtime.answers import Candidate
+from nlgc.runtime.generator import runtime_of
 from nlgc.tui.app import make_app
-from nlgc.tui.state.review import Options
+from nlgc.tui.state.review import ReviewOptions
 from textual.events import Paste
 
 HERE = Path(__file__).parent
@@ -42,7 +43,7 @@ def spec(tmp_path):
 def save_run(spec):
     def save(rows):
         generator, path = load(spec), spec.with_name("run.jsonl")
-        with RunWriter(path, generator.domain) as writer:
+        with RunWriter(path, runtime_of(generator).domain) as writer:
             for mr, texts in rows:
                 candidates = [
                     Candidate(text, "", generator.verify(mr, text), {"fluency": fluency, "pbleu": pbleu})
@@ -122,7 +123,7 @@ class Reviewer:
 def reviewing(spec):
     @asynccontextmanager
     async def start(input=None, size=(80, 24), backend=None, **options):
-        options = Options(options.pop("spec", spec), input, **{"eager": backend is not None, **options})
+        options = ReviewOptions(options.pop("spec", spec), input, **{"eager": backend is not None, **options})
         async with make_app(options, backend).run_test(size=size) as pilot:
             await pilot.pause()
             yield Reviewer(pilot)

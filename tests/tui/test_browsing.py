@@ -5,9 +5,10 @@ import sys
 import pytest
 from nlgc.dsl.diagnostics import NlgcError
 from nlgc.runtime import load
+from nlgc.runtime.generator import runtime_of
 from nlgc.tui.app import make_app
 from nlgc.tui.keys import COMMANDS
-from nlgc.tui.state.review import Options
+from nlgc.tui.state.review import ReviewOptions
 
 pilot = pytest.mark.asyncio
 
@@ -37,7 +38,7 @@ async def test_search_finds_the_one_mr_within_its_shape_and_its_letters_decide_n
         await reviewer.press("/", *"espresso", "enter")
         assert acts(reviewer) == ["confirm"]
         await reviewer.sees("6 cups of espresso, coming right up.")
-        assert not reviewer.review.decisions.deeds
+        assert not reviewer.review.decisions.steps
 
 
 @pilot
@@ -65,7 +66,8 @@ async def test_any_mr_can_be_typed_and_its_exact_prompt_read(reviewing, spec):
         await reviewer.press("enter")
         await reviewer.sees("tmpl The cider is sold out.")
         await reviewer.press("p")
-        for line in load(spec).prompt("sold_out(drink=cider)").text.splitlines():
+        runtime = runtime_of(load(spec))
+        for line in runtime.llm.prompter.prompt(runtime.request("sold_out(drink=cider)").shape).text.splitlines():
             assert line in reviewer.screen
 
 
@@ -101,7 +103,7 @@ async def test_bad_rows_are_listed_and_markup_and_escape_codes_stay_text(reviewi
 @pilot
 async def test_a_long_run_opens_before_it_is_read_and_the_cursor_stays_put(save_run, spec):
     rows = [(f"sold_out(drink=d{n})", []) for n in range(100)] + [("confirm(drink=tea, cups=3)", [])] * 300
-    app = make_app(Options(spec, save_run(rows)))
+    app = make_app(ReviewOptions(spec, save_run(rows)))
     worklist = app.review.worklist
     assert len(worklist.sightings) == 100
     worklist.next_values()
@@ -135,7 +137,7 @@ def test_no_two_commands_share_a_key():
 def test_an_input_that_cannot_be_reviewed_is_refused(spec, content, code):
     (path := spec.with_name("input.jsonl")).write_text(content)
     with pytest.raises(NlgcError, match=code):
-        make_app(Options(spec, path))
+        make_app(ReviewOptions(spec, path))
 
 
 def test_listing_the_commands_does_not_import_textual_and_a_pipe_is_refused(spec):

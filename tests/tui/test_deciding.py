@@ -7,6 +7,7 @@ import sys
 
 import pytest
 from nlgc.runtime import load
+from nlgc.runtime.generator import runtime_of
 
 pytestmark = pytest.mark.asyncio
 
@@ -19,7 +20,7 @@ def answer(spec, mr=OTHER):
 
 
 def decisions(spec):
-    return sorted((entry.status, entry.pattern) for entry in load(spec).phrasebook.all_entries())
+    return sorted((entry.status, entry.pattern) for entry in load(spec).phrasebook.entries())
 
 
 async def test_an_approval_answers_other_values_while_the_review_is_still_open(reviewing, run, spec):
@@ -57,7 +58,30 @@ async def test_approving_a_failed_text_asks_first_and_records_the_override(revie
         assert decisions(spec) == []
         await reviewer.press("down", "enter")
         await reviewer.sees("Approved against the checks")
-    assert [entry.overrides for entry in load(spec).phrasebook.all_entries()] == [("addition",)]
+    assert [entry.overrides for entry in load(spec).phrasebook.entries()] == [("addition",)]
+
+
+async def test_an_edit_that_fails_is_asked_about_and_extended_only_after_its_other_values_are_seen(
+    reviewing, run, spec
+):
+    async with reviewing(run) as reviewer:
+        await reviewer.press("e")
+        await reviewer.retype("A mere 4 cups of chai, coming up.")
+        await reviewer.press("enter")
+        await reviewer.sees("This text fails a check: addition")
+        assert decisions(spec) == []
+        await reviewer.press("down", "enter")
+        await reviewer.sees("for these values only")
+        assert answer(spec)[1] == "template"
+        await reviewer.press("a")
+        await reviewer.sees("See it with other values")
+        await reviewer.press("end", "enter")
+        await reviewer.sees("• A mere 1000 cups of")
+        await reviewer.press("end", "enter")
+        await reviewer.sees("Approved against the checks for this shape")
+        await reviewer.press("C", *"ours", "enter")
+        await reviewer.sees(": ours")
+    assert answer(spec) == ("A mere 9 cups of tea, coming up.", "phrasebook")
 
 
 async def test_an_edit_is_checked_as_it_is_typed(reviewing, run, spec):
@@ -90,7 +114,7 @@ async def test_examples_and_tests_are_added_to_the_spec_and_taken_out_again(revi
     async with reviewing(run) as reviewer:
         await reviewer.press("x", "t", "right", "end", "t", "x")
         await reviewer.sees("No example saved")
-        bundle = load(spec).bundle
+        bundle = runtime_of(load(spec)).bundle
         assert spec.read_bytes().startswith(before)
         assert [example.text for example in bundle.examples[2:]] == ["4 cups of chai, coming right up."]
         assert [(case.verdict, "muffin" in case.text) for case in bundle.tests] == [("accept", False), ("reject", True)]
@@ -106,7 +130,11 @@ async def test_no_sensitive_value_or_query_reaches_a_file(reviewing, spec, tmp_p
         await reviewer.press("a", "x", "t")
     written = "".join(path.read_text() for path in spec.parent.iterdir())
     assert "Zanzibar" not in written and "again" not in written
-    assert load(spec).bundle.examples[-1].text == load(spec).bundle.tests[0].text == "Hello, Guest."
+    assert (
+        runtime_of(load(spec)).bundle.examples[-1].text
+        == runtime_of(load(spec)).bundle.tests[0].text
+        == "Hello, Guest."
+    )
 
 
 async def test_a_full_disk_is_reported_and_loses_nothing(reviewing, run, spec, monkeypatch):

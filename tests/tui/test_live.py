@@ -45,7 +45,7 @@ async def test_candidates_appear_one_by_one_and_keys_work_meanwhile(reviewing, r
         backend.permits.release()
         await reviewer.sees("1. The cider is sold out today.")
         await reviewer.press("a")
-        assert [deed.text for deed in reviewer.review.decisions.deeds] == ["Sorry, the cider is sold out."]
+        assert [deed.text for deed in reviewer.review.decisions.steps] == ["Sorry, the cider is sold out."]
     assert not any("cider" in request.prompt.text for request in backend.requests)
     assert not reviewer.review.workshop.running
 

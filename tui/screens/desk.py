@@ -15,9 +15,9 @@ from ...dsl.diagnostics import NlgcError
 from ..marking import BAD, GOOD, QUIET, line
 from ..state.review import Review
 from ..widgets.candidates import Candidates, OfferList
-from ..widgets.header import Header, KeyBar, Label, SpecFaults
+from ..widgets.header import Header, KeyBar, SpecFaults, TextLine
 from ..widgets.meaning import Meaning
-from ..widgets.mr_list import MRList, Search
+from ..widgets.mr_list import MRList, SearchBox
 
 _POLL_SECONDS = 0.4
 _SLICE_SECONDS = 0.004  # of reading MRs, between which keys are handled
@@ -37,9 +37,14 @@ class Desk(Screen[None]):
     def __init__(self, review: Review) -> None:
         super().__init__()
         self.review = review
-        self.mr_list, self.search = MRList(review), Search(placeholder="Search", id="search", compact=True)
+        self.mr_list, self.search = MRList(review), SearchBox(placeholder="Search", id="search", compact=True)
         self.columns = [Candidates(review, side) for side in (0, 1)]
-        self._header, self._faults, self._meaning, self._notice = Header(), SpecFaults(), Meaning(), Label(id="notice")
+        self._header, self._faults, self._meaning, self._notice = (
+            Header(),
+            SpecFaults(),
+            Meaning(),
+            TextLine(id="notice"),
+        )
         self._reloading = False
         self._told_at: object = self  # the MR that the notice is about
 
@@ -97,7 +102,7 @@ class Desk(Screen[None]):
         self.update()
 
     def poll(self) -> None:
-        if not self._reloading and self.review.watch.changed:
+        if not self._reloading and self.review.watch.has_changed():
             self._reloading = True
             self._reload()
         if self.review.decisions.changed_elsewhere:

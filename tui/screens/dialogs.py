@@ -38,12 +38,13 @@ class Dialog(ModalScreen[T]):
 
 
 class Picker(Dialog[None]):
-    def __init__(self, title: str, choices: Sequence[Choice], start: int = 0) -> None:
+    def __init__(self, title: str, choices: Sequence[Choice], start: int = 0, text: Content | None = None) -> None:
         super().__init__()
-        self._heading, self._choices, self._start = title, choices, start
+        self._heading, self._choices, self._start, self._text = title, choices, start, text
 
     def compose(self) -> ComposeResult:
         with self.frame(self._heading, "enter chooses · esc cancels"):
+            yield from [Static(self._text, classes="preface")] if self._text else []
             yield OptionList(*(label for label, _ in self._choices), compact=True)
 
     def on_mount(self) -> None:

@@ -9,9 +9,9 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Input
 
-from ...compiler.bundle import Ranker
 from ...compiler.compile import parse_ranker
-from ...compiler.rankers import PRESETS, preset
+from ...compiler.spec.bundle import Ranker
+from ...compiler.spec.rankers import PRESETS, preset
 from ...dsl.diagnostics import fault, suggest
 from ...dsl.mr import write_mr
 from ...runtime.ranking import scorers_of
@@ -118,7 +118,7 @@ class MainScreen(Deciding):
             toggle("unreviewed", "unreviewed", True, "no approved answer yet"),
             toggle("failed", "failed", True, "invalid, or no candidate passed"),
             *(toggle(f"source {source}", "source", source) for source in sources),
-            *(toggle(f"act {act}", "act", act) for act in self.review.generator.bundle.acts),
+            *(toggle(f"act {act}", "act", act) for act in self.review.runtime.bundle.acts),
         ]
         self.app.push_screen(Picker("Filter (choices add up)", choices))
 
@@ -128,7 +128,7 @@ class MainScreen(Deciding):
             self.update()
 
         def preview(text: str) -> Content:
-            return Content("\n").join(tree(self.review.generator.domain.read(text)))
+            return Content("\n").join(tree(self.review.runtime.domain.read(text)))
 
         sheet = self.review.sheet
         advice = "In any notation that nlgc reads. ctrl+u clears the line."
@@ -152,7 +152,7 @@ class MainScreen(Deciding):
         self.redraw()
 
     def _rankers(self, side: int) -> list[Choice]:
-        now, own = self.review.setups[self.review.side], self.review.generator.bundle.ranker
+        now, own = self.review.setups[self.review.side], self.review.runtime.bundle.ranker
 
         def use(ranker: Ranker | None) -> None:
             self._set_up(side, now._replace(ranker=ranker))
@@ -177,7 +177,7 @@ class MainScreen(Deciding):
         self.app.push_screen(Ask("Your own ranker", advice, accept, start=start.name))
 
     def _styles(self, side: int) -> list[Choice]:
-        now, bundle = self.review.setups[self.review.side], self.review.generator.bundle
+        now, bundle = self.review.setups[self.review.side], self.review.runtime.bundle
         own = bundle.prompt.style
         return [
             (

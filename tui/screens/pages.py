@@ -5,7 +5,7 @@ from textual.content import Content
 from ..keys import GROUPS
 from ..marking import ACCENT, BAD, GOOD, MENTION, QUIET, bar, counted, line, plain, tree
 from ..state.review import Review, Sheet
-from ..state.summary import Tally, source_counts, tallies
+from ..state.summary import ActTally, source_counts, tallies
 from ..widgets.meaning import forms
 from ..widgets.mr_list import MARKS
 
@@ -74,7 +74,7 @@ def summary_page(review: Review, width: int) -> Content:
     return Content("\n").join(lines)
 
 
-def _name(row: Tally, width: int) -> Content:
+def _name(row: ActTally, width: int) -> Content:
     return line(row.name).truncate(width - 1, ellipsis=True, pad=True) + " "
 
 

@@ -5,17 +5,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from filelock import FileLock
-
 from ...compiler.domain import Domain
 from ...dsl.diagnostics import fault
 from ...dsl.mr import MR, acts_of, quote, write_mr
 from ...dsl.parser import parse
-from ...evaluation.redaction import Redactor, has_sensitive
-from ...runtime.files import write_text
-from ...runtime.policies import Policies
-
-_LOCK_SECONDS = 5
+from ...evaluation.redaction import Redactor
+from ...runtime.files import locked, write_text
 
 
 def example_statement(domain: Domain, mr: MR, text: str) -> str:
@@ -50,11 +45,10 @@ def remove(spec: Path, statement: str) -> bool:
 @contextmanager
 def _held(spec: Path) -> Iterator[str]:
     """The spec's text, while no other reviewer can add to it. It keeps its line ends, so that a diff stays small."""
-    spec = spec.resolve()
     try:
-        with FileLock(spec.with_name(f".{spec.name}.lock"), timeout=_LOCK_SECONDS):
+        with locked(spec):
             yield spec.read_bytes().decode()
-    except (OSError, UnicodeDecodeError) as error:
+    except UnicodeDecodeError as error:
         raise fault("cannot-write", f"can't change `{spec}`: {error}") from None
 
 
@@ -63,9 +57,9 @@ def _block(source: str, statement: str) -> str:
 
 
 def _without_secrets(domain: Domain, mr: MR, text: str) -> tuple[MR, str]:
-    if not has_sensitive(domain, mr):
+    if not (shape := domain.shapes.of(mr)).sensitive:
         return mr, text
-    if Policies(domain.bundle).has_secret_in_key(mr):
-        raise fault("sensitive-value", "this MR has a sensitive yes or no, which no stand-in can hide")
+    if shape.revealing:
+        raise fault("sensitive-value", "this MR has a sensitive value that its wording shows, whatever the stand-in")
     redactor = Redactor(domain, mr)
     return redactor.mr, redactor.text(text)

@@ -7,7 +7,7 @@ from typing import Protocol
 from ...dsl.diagnostics import NlgcError
 
 
-class Task(Protocol):
+class Job(Protocol):
     """Equal tasks are the same work."""
 
     @property
@@ -27,7 +27,7 @@ class _Overtaken(Exception):
 class Background:
     def __init__(self, name: str) -> None:
         self.progressed: Callable[[], object] = lambda: None  # called on the worker's thread
-        self._wanted: list[Task] = []
+        self._wanted: list[Job] = []
         self._closed = False
         self._change = Condition()
         self._thread = Thread(target=self._work, name=name, daemon=True)
@@ -37,10 +37,10 @@ class Background:
         self._thread.start()
 
     @property
-    def next(self) -> Task | None:
+    def next(self) -> Job | None:
         return next((task for task in self._wanted if not task.done), None)
 
-    def want(self, tasks: list[Task]) -> None:
+    def want(self, tasks: list[Job]) -> None:
         with self._change:
             self._wanted = [] if self._closed else tasks
             self._change.notify()
@@ -64,7 +64,7 @@ class Background:
                 self._run(task)
                 self.progressed()
 
-    def _run(self, task: Task) -> None:
+    def _run(self, task: Job) -> None:
         def checkpoint() -> None:
             if self.next != task:
                 raise _Overtaken

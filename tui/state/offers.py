@@ -1,16 +1,20 @@
 """The texts on offer for one MR: stored answers, the model's candidates in rank order, and the template."""
 
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from ...compiler.bundle import Ranker
-from ...compiler.checks import Verdict
-from ...compiler.rankers import SCORERS
+from ...compiler.spec.bundle import Ranker
+from ...compiler.spec.rankers import SCORERS
+from ...compiler.verdicts import Verdict
 from ...dsl.mr import MR
 from ...runtime.answers import Candidate
+from ...runtime.assembly import Runtime
 from ...runtime.candidates import order_candidates
-from ...runtime.generator import Generator
+from ...runtime.gate import REJECTED
+from ...runtime.phrasebook.entries import STATUSES, Entry
+from ...runtime.phrasebook.upkeep import why_doubtful
 from ...runtime.ranking import ACT_CLASS, scorers_of
-from .sources import Draft
+from .sources import Round
 
 Origin = Literal["phrasebook", "model", "template"]
 
@@ -29,9 +33,9 @@ class Offer(NamedTuple):
     scores: dict[str, float]
     rank: int = 0  # among the candidates that pass
     status: str | None = None  # in the phrasebook
-    overrides: bool = False  # approved against the checks
-    only_these_values: bool = False
+    entry: Entry | None = None
     stale: str = ""  # why its entry is set aside under today's spec
+    doubt: str = ""  # why its approval should be looked at again
 
 
 class Column(NamedTuple):
@@ -44,14 +48,17 @@ class Column(NamedTuple):
     error: str
 
 
-def column_of(generator: Generator, mr: MR, drafts: list[Draft], setup: Setup) -> Column:
-    domain, book, ranker = generator.domain, generator.phrasebook, setup.ranker or generator.bundle.ranker
+def column_of(runtime: Runtime, mr: MR, drafts: list[Round], setup: Setup) -> Column:
+    domain, ranker = runtime.domain, setup.ranker or runtime.bundle.ranker
     candidates, decided_by, reason = _ranked(drafts, ranker)
     offers = [
         Offer(candidate.text, "model", candidate.verdict, candidate.scores, rank * candidate.verdict.ok)
         for rank, candidate in enumerate(candidates, 1)
     ]
-    stored = {text: entry for entry in book.entries(mr) if (text := book.text_of(mr, entry))}
+    request, relexicalize = runtime.request(mr), domain.shapes.relexicalize
+    entries = [entry for entry in runtime.phrasebook.entries(mr) if entry.fits(request.shape)]
+    entries.sort(key=lambda entry: (STATUSES.index(entry.status), not entry.values))  # the weightiest last
+    stored = {relexicalize(request.shape, entry.pattern): entry for entry in entries}
     template = domain.checker.expect(mr).template
     passed = sum(candidate.verdict.ok for candidate in candidates)
     offers.insert(passed, Offer(template, "template", domain.checker.check(mr, template), {}))
@@ -62,21 +69,25 @@ def column_of(generator: Generator, mr: MR, drafts: list[Draft], setup: Setup) -
         *offers,
         *(offer for offer in kept if stored[offer.text].status == "rejected"),
     ]
-    for index, offer in enumerate(offers if stored or book.current().has_rejections else ()):
+    for index, offer in enumerate(offers):
         entry = stored.get(offer.text)
+        stale = runtime.staleness.why_stale(entry) if entry else ""
+        status = entry.status if entry and not stale else None
+        is_barred = runtime.gate.is_rejected(request, offer.text, status == "approved")
+        doubt = why_doubtful(runtime.staleness, entry) if entry and not stale else ""
         offers[index] = offer._replace(
-            status="rejected" if book.rejects(mr, offer.text) else book.status_of(mr, offer.text),
-            stale=book.why_stale(entry) if entry else "",
-            overrides=bool(entry and entry.overrides),
-            only_these_values=bool(entry and entry.values),
+            status="rejected" if is_barred else status, entry=entry, stale=stale, doubt=doubt
         )
     pending, error = not all(draft.done for draft in drafts), drafts[-1].error if drafts else ""
-    return Column(ranker, setup.style or generator.bundle.prompt.style, offers, decided_by, reason, pending, error)
+    return Column(ranker, setup.style or runtime.bundle.prompt.style, offers, decided_by, reason, pending, error)
 
 
-def _ranked(drafts: list[Draft], ranker: Ranker) -> tuple[list[Candidate], str, str]:
+def _ranked(drafts: list[Round], ranker: Ranker) -> tuple[list[Candidate], str, str]:
     by_text: dict[str, Candidate] = {}
     for candidate in (candidate for draft in drafts for candidate in draft.candidates):
+        # A rejection is shown as the text's status, which follows the phrasebook from one key to the next.
+        problems = [problem for problem in candidate.verdict.problems if problem.message != REJECTED]
+        candidate = replace(candidate, verdict=candidate.verdict._replace(problems=problems))
         if candidate.text not in by_text or (candidate.verdict.ok and not by_text[candidate.text].verdict.ok):
             by_text[candidate.text] = candidate
     candidates = sorted(by_text.values(), key=lambda candidate: not candidate.verdict.ok)

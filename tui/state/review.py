@@ -3,22 +3,23 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from ...compiler.bundle import Bundle
 from ...compiler.explanation import explain
+from ...compiler.spec.bundle import Bundle
 from ...dsl.diagnostics import Diagnostic, NlgcError
 from ...dsl.mr import MR
+from ...runtime.answers import Answer
+from ...runtime.assembly import Runtime
 from ...runtime.backends.protocol import Backend
-from ...runtime.generator import Generator
 from ...runtime.settings import configured
+from ...runtime.watching import WatchedSpec
 from .decisions import Decisions, progress_of
 from .offers import Column, Offer, Setup, column_of
 from .sources import Sighting, open_source
-from .specwatch import SpecWatch
 from .worklist import Worklist
 from .workshop import Workshop
 
 
-class Options(NamedTuple):
+class ReviewOptions(NamedTuple):
     spec: Path
     input: Path | None = None
     model: str | None = None
@@ -37,14 +38,14 @@ class Sheet(NamedTuple):
 
 
 class Review:
-    def __init__(self, options: Options, backend: Backend | None = None) -> None:
-        self.options, self.watch = options, SpecWatch(options.spec)
-        self.generator = self._generator(self.watch.load())
+    def __init__(self, options: ReviewOptions, backend: Backend | None = None) -> None:
+        self.options, self.watch = options, WatchedSpec(options.spec)
+        self.runtime = self._runtime(self.watch.load())
         self.spec_faults: tuple[Diagnostic, ...] = ()
-        self.decisions = Decisions(self.generator, options.spec)
-        source = open_source(options.input, self.generator.domain, options.samples, options.seed)
+        self.decisions = Decisions(self.runtime, options.spec)
+        source = open_source(options.input, self.runtime.domain, options.samples, options.seed)
         self.worklist = Worklist(source, self.decisions)
-        self.workshop = Workshop(self.generator, self.worklist, options.seed, backend, options.eager)
+        self.workshop = Workshop(self.runtime, self.worklist, options.seed, backend, options.eager)
         self.setups = [Setup()]  # two when comparing
         self.side = 0  # the column that keys act on
         self.sheet: Sheet | None = None
@@ -54,20 +55,20 @@ class Review:
         self._pointed: Offer | None = None
         self.refresh()
 
-    def _generator(self, bundle: Bundle) -> Generator:
-        return Generator(configured(bundle, model=self.options.model), self.options.spec, cache=False)
+    def _runtime(self, bundle: Bundle) -> Runtime:
+        return Runtime(configured(bundle, model=self.options.model), self.options.spec, cache=False)
 
-    def reloaded(self) -> Generator:
+    def reloaded(self) -> Runtime:
         """Slow, and safe on any thread. Raises `NlgcError` with the spec's faults."""
-        generator = self._generator(self.watch.load())
-        progress_of(generator.phrasebook)  # checks each approval against the new spec, and remembers
-        return generator
+        runtime = self._runtime(self.watch.load())
+        progress_of(runtime, runtime.phrasebook.entries())  # checks each approval against the new spec, and remembers
+        return runtime
 
-    def use(self, generator: Generator) -> None:
-        self.decisions.use(generator)
-        self.workshop.use(generator)
-        self.generator, self.spec_faults, self.sheet = generator, (), None
-        styles = generator.bundle.styles
+    def use(self, runtime: Runtime) -> None:
+        self.decisions.use(runtime)
+        self.workshop.use(runtime)
+        self.runtime, self.spec_faults, self.sheet = runtime, (), None
+        styles = runtime.bundle.styles
         self.setups = [setup if setup.style in styles else setup._replace(style=None) for setup in self.setups]
         self.refresh()
 
@@ -93,19 +94,19 @@ class Review:
     def _sheet(self, sighting: Sighting) -> Sheet:
         if sighting.error:
             return Sheet(sighting, error=sighting.error)
-        mr = self.generator.domain.read(sighting.mr)
-        return Sheet(sighting, mr, explain(self.generator.domain, mr, sighting.query))
+        mr = self.runtime.request(sighting.mr, sighting.query).mr
+        return Sheet(sighting, mr, explain(self.runtime.domain, mr, sighting.query))
 
     def spoken(self, sighting: Sighting) -> MR:
         """The MR without its silent slots, or nothing if the spec does not take it."""
-        domain = self.generator.domain
+        domain = self.runtime.domain
         try:
-            return domain.shapes.of(domain.read(sighting.mr), ordered=False).lexicalized
+            return domain.shapes.spoken(domain.shapes.of(domain.read(sighting.mr), ordered=False).lexicalized)
         except NlgcError:
             return ()
 
     def _column(self, sheet: Sheet, setup: Setup) -> Column:
-        return column_of(self.generator, sheet.mr, self.workshop.drafts(sheet.sighting, sheet.mr, setup.style), setup)
+        return column_of(self.runtime, sheet.mr, self.workshop.drafts(sheet.sighting, sheet.mr, setup.style), setup)
 
     @property
     def cursor(self) -> int:
@@ -146,7 +147,7 @@ class Review:
         self.refresh()
 
     def add_mr(self, text: str) -> None:
-        self.generator.domain.read(text)
+        self.runtime.domain.read(text)
         self.worklist.add(Sighting(text, place="typed"))
         self.refresh()
 
@@ -157,18 +158,19 @@ class Review:
 
     def prompt(self, sheet: Sheet) -> str:
         """Exactly what the model is given for the column in use."""
-        prompter = self.workshop.prompter(self.setups[self.side].style)
-        job = self.generator.job(sheet.mr, sheet.sighting.query)
-        prompt = prompter.prompt(job.shape, job.query)
-        return "\n".join(f"{role}: {content}" for role, content in prompt.messages) or prompt.text
+        request, prompter = (
+            self.runtime.request(sheet.mr, sheet.sighting.query),
+            self.workshop.llm(self.setups[self.side].style).prompter,
+        )
+        return prompter.prompt(self.runtime.domain.shapes.for_models(request.shape), request.query).transcript
 
     def _answer_source(self, mr: MR) -> str:
         """Where `generate` would take its answer from, given the candidates of the first column."""
-        job = self.generator.job(mr)
-        if "phrasebook" in job.sources and self.generator.phrasebook.answer(job):
+        request = self.runtime.request(mr)
+        if "phrasebook" in request.sources and isinstance(self.runtime.stored.answer_one(request), Answer):
             return "phrasebook"
         passing = any(offer.rank and offer.status != "rejected" for offer in self.columns[0].offers)
-        if "llm" not in job.sources:
+        if "llm" not in request.sources:
             return "template, by policy"
         return "llm" if passing else "template"
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...compiler.domain import Domain
-from ...compiler.sampler import Sampler
 from ...dsl.diagnostics import NlgcError, fault
 from ...dsl.mr import write_mr
 from ...dsl.notations import MRInput
@@ -18,7 +17,7 @@ MAX_MRS = 1_000_000
 
 
 @dataclass(slots=True, eq=False)
-class Draft:
+class Round:
     """The candidates of one round of sampling. Workers replace the list and never change it, so it needs no lock."""
 
     style: str | None  # None is the spec's own
@@ -29,7 +28,7 @@ class Draft:
     error: str = ""
 
 
-class Outcome(NamedTuple):
+class Result(NamedTuple):
     """How an MR fared without a reviewer."""
 
     source: str
@@ -38,7 +37,7 @@ class Outcome(NamedTuple):
     scores: dict[str, float]  # of the best that passed
 
     @classmethod
-    def of(cls, source: str, text: str, candidates: list[Candidate]) -> "Outcome":
+    def of(cls, source: str, text: str, candidates: list[Candidate]) -> "Result":
         passed = [candidate for candidate in candidates if candidate.verdict.ok]
         failures = 1 - len(passed) / len(candidates) if candidates else 0
         return cls(source, text, failures, passed[0].scores if passed else {})
@@ -53,27 +52,27 @@ class Sighting:
     place: str = ""  # where it came from, in words
     error: str = ""  # why its row could not be read
     record: int | None = None  # its index in the saved run
-    outcome: Outcome | None = None
+    outcome: Result | None = None
     key: str = ""
-    drafts: tuple[Draft, ...] = ()
+    drafts: tuple[Round, ...] = ()
 
 
-class Source(NamedTuple):
+class Input(NamedTuple):
     title: str
     sightings: Iterator[Sighting]
     run: Run | None = None
 
 
-def open_source(path: Path | None, domain: Domain, samples: int, seed: int) -> Source:
+def open_source(path: Path | None, domain: Domain, samples: int, seed: int) -> Input:
     if path is None:
-        sampler = Sampler(domain, seed)
-        return Source("sampled MRs", (Sighting(write_mr(sampler.plausible()), place="sampled") for _ in range(samples)))
+        sampler = domain.sampler(seed)
+        return Input("sampled MRs", (Sighting(write_mr(sampler.plausible()), place="sampled") for _ in range(samples)))
     if not (path.is_file() and is_run(path)):
-        return Source(path.name, _limited(_rows(path, domain)))
+        return Input(path.name, _limited(_rows(path, domain)))
     run = Run(path)
     if run.domain != domain.bundle.domain:
         raise fault("bad-run", f"`{path}` is a run of `{run.domain}`, and this spec is `{domain.bundle.domain}`")
-    return Source(path.name, _limited(_records(run)), run)
+    return Input(path.name, _limited(_records(run)), run)
 
 
 def _rows(path: Path, domain: Domain) -> Iterator[Sighting]:
@@ -89,7 +88,7 @@ def _records(run: Run) -> Iterator[Sighting]:
         except NlgcError as error:
             yield Sighting("", place=place, error=error.summary())
         else:
-            outcome = Outcome.of(record.source, record.text, record.candidates)
+            outcome = Result.of(record.source, record.text, record.candidates)
             yield Sighting(record.mr, record.query, place, record=index, outcome=outcome)
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from .offers import shown_scores
-from .worklist import Item, Worklist
+from .worklist import Group, Worklist
 
 
 @dataclass
-class Tally:
+class ActTally:
     name: str
     shapes: int = 0
     mrs: int = 0
@@ -18,7 +18,7 @@ class Tally:
     passed: int = 0  # those of them that did not need the template
     scores: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
 
-    def add(self, item: Item, approved: bool) -> None:
+    def add(self, item: Group, approved: bool) -> None:
         self.shapes += 1
         self.mrs += len(item.sightings)
         self.approved += approved * len(item.sightings)
@@ -32,11 +32,11 @@ class Tally:
         return fmean(self.scores[scorer]) if self.scores.get(scorer) else None
 
 
-def tallies(worklist: Worklist) -> list[Tally]:
+def tallies(worklist: Worklist) -> list[ActTally]:
     """All valid MRs, then each act by its number of MRs. An MR with several acts counts under each."""
-    total, by_act = Tally("all"), dict[str, Tally]()
+    total, by_act = ActTally("all"), dict[str, ActTally]()
     for item in worklist.items.values():
-        for tally in [total, *(by_act.setdefault(act, Tally(act)) for act in item.acts)] if item.acts else ():
+        for tally in [total, *(by_act.setdefault(act, ActTally(act)) for act in item.acts)] if item.acts else ():
             tally.add(item, not worklist.is_open(item))
     return [total, *sorted(by_act.values(), key=lambda tally: -tally.mrs)]
 

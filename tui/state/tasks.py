@@ -1,40 +1,38 @@
 """The slow work of a review: loading the model, sampling candidates, and judging them again."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from ...compiler.checks import Verdict
-from ...compiler.prompts import Prompter
 from ...dsl.diagnostics import fault
-from ...runtime.answers import Candidate, Job
+from ...runtime.answers import Answer, Candidate
+from ...runtime.assembly import Runtime
 from ...runtime.backends.protocol import Backend
-from ...runtime.generator import Generator
-from ...runtime.overgeneration import Search, overgenerate
-from ...runtime.scorers.registry import Scored
-from .sources import Draft, Outcome, Sighting
+from ...runtime.candidates import judged_again, scored
+from ...runtime.requests import Request
+from ...runtime.sources.llm import LlmSource
+from .sources import Result, Round, Sighting
 
-_ENOUGH = 3  # a reviewer wants a choice, where `generate` stops at the first text that passes
-Step = Callable[[], object]
+Callback = Callable[[], object]
 
 
 @dataclass(eq=False)
-class Model:
+class ModelLoad:
     """Loads once, and serves every prompt style and every revision of the spec that names it."""
 
-    generator: Generator
+    runtime: Runtime
     backend: Backend | None = None
     error: str = ""
 
     @property
     def name(self) -> str:
-        return (self.backend.name if self.backend else self.generator.bundle.generate.model).rstrip("/").split("/")[-1]
+        return (self.backend.name if self.backend else self.runtime.bundle.generate.model).rstrip("/").split("/")[-1]
 
     @property
     def done(self) -> bool:
         return self.backend is not None or bool(self.error)
 
-    def run(self, checkpoint: Step, progressed: Step) -> None:
-        self.backend = self.generator.backend
+    def run(self, checkpoint: Callback, progressed: Callback) -> None:
+        self.backend = self.runtime.backend
 
     def fail(self, reason: str) -> None:
         self.error = reason
@@ -42,39 +40,40 @@ class Model:
 
 @dataclass(frozen=True)
 class Write:
-    draft: Draft
+    draft: Round
     revision: int
     sighting: Sighting = field(compare=False)
-    prompter: Prompter = field(compare=False)
-    generator: Generator = field(compare=False)
+    llm: LlmSource = field(compare=False)
+    runtime: Runtime = field(compare=False)
     backend: Backend = field(compare=False)
 
     @property
     def done(self) -> bool:
         return self.draft.done
 
-    def run(self, checkpoint: Step, progressed: Step) -> None:
-        generator, draft = self.generator, self.draft
-        job = generator.job(self.sighting.mr, self.sighting.query, draft.seed, "llm")
-        if generator.policies.has_secret_in_key(mr := job.mr):
+    def run(self, checkpoint: Callback, progressed: Callback) -> None:
+        draft, request = self.draft, self.runtime.request(self.sighting.mr, self.sighting.query, self.draft.seed)
+        if request.shape.revealing:
             raise fault("sensitive-value", "a model would be shown a sensitive value of this MR")
-        settings = generator.bundle.generate
-        settings = settings.model_copy(update={"enough": max(_ENOUGH, settings.enough)})
-        waiting = [job]
+        waiting = [replace(request, sources=("llm",))]  # a reviewer may see candidates that the policy won't serve
 
-        def pull() -> Job | None:
+        def pull() -> Request | None:
             checkpoint()  # the backend pulls between tokens
             return waiting.pop() if waiting else None
 
-        def show(search: Search) -> None:
-            draft.candidates = search.pool.ranked(job, generator.bundle.ranker)[0]
+        def show(candidates: list[Candidate]) -> None:
+            draft.candidates = candidates
             progressed()
 
-        for _ in overgenerate(pull, self.backend, self.prompter, generator.scorers, settings, on_sample=show):
-            best = draft.candidates[0]
-            source, text = ("llm", best.text) if best.verdict.ok else ("template", generator.domain.template(mr))
-            if draft.style is None and (self.sighting.outcome is None or best.verdict.ok):
-                self.sighting.outcome = Outcome.of(source, text, draft.candidates)
+        llm = replace(self.llm, backend=lambda: self.backend, on_sample=show)
+        llm.prompter = self.llm.prompter
+        for _, answer in self.runtime.pipeline_with(llm).stream(pull):
+            if (
+                isinstance(answer, Answer)
+                and draft.style is None
+                and (answer.source == "llm" or not self.sighting.outcome)
+            ):
+                self.sighting.outcome = Result.of(answer.source, answer.text, draft.candidates)
         draft.checked, draft.done = self.revision, True
 
     def fail(self, reason: str) -> None:
@@ -85,59 +84,31 @@ class Write:
 class Recheck:
     """Brings a draft up to today's spec, and adds the scores that a ranker lacks."""
 
-    draft: Draft
+    draft: Round
     revision: int
     scorers: tuple[str, ...]
     sighting: Sighting = field(compare=False)
-    generator: Generator = field(compare=False)
+    runtime: Runtime = field(compare=False)
 
     @property
     def done(self) -> bool:
         return bool(self.draft.error) or (self.draft.checked == self.revision and not self._missing())
 
     def _missing(self) -> list[str]:
-        passed = [candidate for candidate in self.draft.candidates if candidate.verdict.ok]
-        return [name for name in self.scorers if any(name not in candidate.scores for candidate in passed)]
+        return [name for name in self.scorers if any(name not in c.scores for c in self.draft.candidates)]
 
-    def run(self, checkpoint: Step, progressed: Step) -> None:
-        draft, judged = self.draft, []
-        mr = self.generator.domain.read(self.sighting.mr)
+    def run(self, checkpoint: Callback, progressed: Callback) -> None:
+        draft, request = self.draft, self.runtime.request(self.sighting.mr)
         if draft.checked != self.revision:
-            for old in draft.candidates:
-                checkpoint()
-                verdict = _keeping_cuts(self.generator.judge.verify(mr, old.text), old.verdict)
-                scores = old.scores if verdict == old.verdict else _without(old.scores, "slots")
-                judged.append(Candidate(old.text, old.pattern, verdict, scores))
+            judged = judged_again(self.runtime.gate, request, draft.candidates)
+            for old, new in zip(draft.candidates, judged, strict=True):
+                new.scores = {
+                    name: s for name, s in old.scores.items() if name != "slots" or old.verdict == new.verdict
+                }
             draft.candidates, draft.checked = judged, self.revision
             progressed()
-        if missing := self._missing():
-            draft.candidates = self._scored(missing)
-
-    def _scored(self, names: list[str]) -> list[Candidate]:
-        """Scorers can be models, so they are given the stand-ins too."""
-        domain, candidates = self.generator.domain, self.draft.candidates
-        shape = domain.prompter.shape_of(domain.read(self.sighting.mr))
-        shown = domain.prompter.shown(shape)
-        patterns = [domain.shapes.delexicalize_partly(shape, candidate.text)[0] for candidate in candidates]
-        texts = [
-            Scored(domain.shapes.relexicalize(shown, pattern), candidate.verdict)
-            for pattern, candidate in zip(patterns, candidates, strict=True)
-        ]
-        rows = self.generator.scorers.score(shown.lexicalized, texts, names)
-        return [
-            Candidate(c.text, c.pattern, c.verdict, row | c.scores) for c, row in zip(candidates, rows, strict=True)
-        ]
+        checkpoint()
+        draft.candidates = scored(self.runtime.scorers, request, draft.candidates, self._missing())
 
     def fail(self, reason: str) -> None:
         self.draft.error = reason
-
-
-def _keeping_cuts(new: Verdict, old: Verdict) -> Verdict:
-    """That the model was stopped, or that a text holds for one value only, can't be seen from the text."""
-    kinds = {problem.kind for problem in new.problems}
-    kept = [problem for problem in old.problems if problem.kind in {"truncation", "placeholder"} - kinds]
-    return new._replace(problems=[*new.problems, *kept])
-
-
-def _without(scores: dict[str, float], name: str) -> dict[str, float]:
-    return {other: score for other, score in scores.items() if other != name}

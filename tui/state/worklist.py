@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from ...dsl.diagnostics import NlgcError, fault
 from ...dsl.mr import acts_of, walk
 from .decisions import Decisions
-from .sources import Sighting, Source
+from .sources import Input, Sighting
 
 Status = Literal["approved", "started", "unreviewed", "failed", "invalid"]
 
@@ -18,7 +18,7 @@ _DOUBTFUL_NODES = 40
 
 
 @dataclass(slots=True, eq=False)
-class Item:
+class Group:
     """The MRs of one shape, which one decision covers; or those that are invalid for one reason."""
 
     key: str
@@ -51,31 +51,31 @@ class Filter(NamedTuple):
 
 
 class Worklist:
-    def __init__(self, source: Source, decisions: Decisions) -> None:
+    def __init__(self, source: Input, decisions: Decisions) -> None:
         self.source, self.decisions = source, decisions
         first = _FIRST_RECORDS if source.run else _FIRST_ROWS
         self.sightings = list(islice(source.sightings, first))
         if not self.sightings:
             raise fault("no-mrs", f"there is no MR in {source.title}")
-        self.items: dict[str, Item] = {}
+        self.items: dict[str, Group] = {}
         for sighting in self.sightings:
             self._file(sighting, self.items)
         self.filter = Filter()
         self.reading = len(self.sightings) == first
         self.moved = False  # whether the reviewer has chosen a place in the list
-        self.ordered: list[Item] = []
-        self.shown: list[Item] = []
+        self.ordered: list[Group] = []
+        self.shown: list[Group] = []
         self.index = 0
         self.current: Sighting | None = None
         self.arrange()
 
     @property
-    def item(self) -> Item | None:
+    def item(self) -> Group | None:
         return self.shown[self.index] if self.shown else None
 
     def regroup(self) -> Iterator[None]:
         """Files every MR by today's spec, and reads the rest of the source. Yields often, so that keys can go first."""
-        items: dict[str, Item] = {}
+        items: dict[str, Group] = {}
         self.reading, filed, unreadable = True, 0, None
         while True:
             if filed == len(self.sightings):
@@ -100,27 +100,27 @@ class Worklist:
         self.ordered = [item, *(other for other in self.ordered if other is not item)]
         self.reveal(sighting)
 
-    def _file(self, sighting: Sighting, items: dict[str, Item]) -> Item:
-        generator = self.decisions.generator
+    def _file(self, sighting: Sighting, items: dict[str, Group]) -> Group:
+        runtime = self.decisions.runtime
         try:
             if sighting.error:
                 raise fault("bad-row", sighting.error)
-            mr = generator.domain.read(sighting.mr)
-            key = generator.domain.shapes.of(mr).key
+            mr = runtime.domain.read(sighting.mr)
+            key = runtime.domain.shapes.of(mr).identity
         except NlgcError as error:
             mr, key = (), error.summary()
         if key not in items:
-            items[key] = Item(key, tuple(dict.fromkeys(act.name for act in acts_of(mr))), sum(1 for _ in walk(mr)))
+            items[key] = Group(key, tuple(dict.fromkeys(act.name for act in acts_of(mr))), sum(1 for _ in walk(mr)))
         sighting.key = key
         items[key].sightings.append(sighting)
         return items[key]
 
-    def status(self, item: Item) -> Status:
+    def status(self, item: Group) -> Status:
         if not item.acts:
             return "invalid"
         return self.decisions.progress.get(item.key) or ("failed" if item.failed else "unreviewed")
 
-    def is_open(self, item: Item) -> bool:
+    def is_open(self, item: Group) -> bool:
         return bool(item.acts) and self.decisions.progress.get(item.key) != "approved"
 
     def source_of(self, sighting: Sighting) -> str:
@@ -151,7 +151,7 @@ class Worklist:
         if index is not None:
             self.current = keep
 
-    def _admits(self, item: Item) -> bool:
+    def _admits(self, item: Group) -> bool:
         wanted = self.filter
         return (
             (not wanted.act or wanted.act in item.acts)
@@ -167,7 +167,7 @@ class Worklist:
         text = f"{sighting.mr} {sighting.query or ''} {outcome.text if outcome else ''}".casefold()
         return all(word in text for word in wanted.search.casefold().split())
 
-    def sample_of(self, item: Item) -> Sighting:
+    def sample_of(self, item: Group) -> Sighting:
         """The MR that stands for its shape: of those that the filter asks for, the one that fared worst."""
         if self.current and self.current.key == item.key:
             return self.current

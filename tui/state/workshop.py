@@ -3,32 +3,31 @@
 from collections.abc import Callable
 from itertools import islice
 
-from ...compiler.prompts import Prompter
 from ...dsl.mr import MR
 from ...runtime.answers import Candidate
+from ...runtime.assembly import Runtime
 from ...runtime.backends.protocol import Backend
-from ...runtime.generator import Generator
 from ...runtime.ranking import scorers_of
-from .background import Background, Task
+from ...runtime.sources.llm import LlmSource
+from .background import Background, Job
 from .offers import Setup
-from .sources import Draft, Sighting
-from .tasks import Model, Recheck, Write
+from .sources import Round, Sighting
+from .tasks import ModelLoad, Recheck, Write
 from .worklist import Worklist
 
+_ENOUGH = 3  # a reviewer wants a choice, where `generate` stops at the first text that passes
 _AHEAD = 2  # shapes that are written before the reviewer gets to them
 
 
 class Workshop:
-    def __init__(
-        self, generator: Generator, worklist: Worklist, seed: int, backend: Backend | None, eager: bool
-    ) -> None:
-        self.generator, self.worklist, self.seed = generator, worklist, seed
+    def __init__(self, runtime: Runtime, worklist: Worklist, seed: int, backend: Backend | None, eager: bool) -> None:
+        self.runtime, self.worklist, self.seed = runtime, worklist, seed
         self.eager = eager  # whether the model writes unasked
         self.write_all = False
-        self.model = Model(generator, backend)
+        self.model = ModelLoad(runtime, backend)
         self.revision = 0
         self._writer, self._checker = Background("writer"), Background("checker")
-        self._prompters: dict[str | None, Prompter] = {}
+        self._llms: dict[str | None, LlmSource] = {}
 
     def start(self, progressed: Callable[[], object]) -> None:
         self._writer.start(progressed)
@@ -42,17 +41,17 @@ class Workshop:
     def running(self) -> bool:
         return self._writer.running or self._checker.running
 
-    def use(self, generator: Generator) -> None:
-        if generator.bundle.generate.model != self.generator.bundle.generate.model:
-            self.model = Model(generator)
-        self.generator, self._prompters = generator, {}
+    def use(self, runtime: Runtime) -> None:
+        if runtime.bundle.generate.model != self.runtime.bundle.generate.model:
+            self.model = ModelLoad(runtime)
+        self.runtime, self._llms = runtime, {}
         self.revision += 1
 
-    def prompter(self, style: str | None) -> Prompter:
-        domain = self.generator.domain
-        if style and style not in self._prompters:
-            self._prompters[style] = Prompter(domain, domain.bundle.prompt.model_copy(update={"style": style}))
-        return self._prompters[style] if style else domain.prompter
+    def llm(self, style: str | None) -> LlmSource:
+        if style not in self._llms:
+            enough = max(_ENOUGH, self.runtime.bundle.generate.enough)
+            self._llms[style] = self.runtime.llm_with(style=style, enough=enough)
+        return self._llms[style]
 
     @property
     def busy(self) -> bool:
@@ -65,14 +64,14 @@ class Workshop:
             return "writing" if task.sighting is self.worklist.current else "writing ahead"
         return "loading the model" if task else ""
 
-    def drafts(self, sighting: Sighting, mr: MR, style: str | None) -> list[Draft]:
+    def drafts(self, sighting: Sighting, mr: MR, style: str | None) -> list[Round]:
         run = self.worklist.source.run
         if run and sighting.record is not None and not sighting.drafts:
             record = run[sighting.record]
             candidates = list(record.candidates)
             if record.source != "template" and all(record.text != candidate.text for candidate in candidates):
-                candidates.append(Candidate(record.text, "", self.generator.domain.checker.check(mr, record.text)))
-            sighting.drafts = (Draft(None, candidates=candidates, done=True),)
+                candidates.append(Candidate(record.text, "", self.runtime.domain.checker.check(mr, record.text)))
+            sighting.drafts = (Round(None, candidates=candidates, done=True),)
         return [draft for draft in sighting.drafts if draft.style == style]
 
     def ask(self, sighting: Sighting, style: str | None) -> None:
@@ -83,7 +82,7 @@ class Workshop:
     def _add_round(self, sighting: Sighting, style: str | None) -> None:
         rounds = [draft for draft in sighting.drafts if draft.style == style]
         if all(draft.done for draft in rounds):
-            sighting.drafts += (Draft(style, self.seed + len(rounds)),)
+            sighting.drafts += (Round(style, self.seed + len(rounds)),)
 
     def plan(self, setups: list[Setup]) -> bool:
         """Tells whether the current MR got a new round. `setups` are those on the screen: none if it is invalid."""
@@ -109,15 +108,15 @@ class Workshop:
             coming = (sighting for sighting in coming if not any(draft.done for draft in sighting.drafts))
         return list(islice(coming, _AHEAD))
 
-    def _writing(self, pending: list[tuple[Sighting, Draft]]) -> list[Task]:
+    def _writing(self, pending: list[tuple[Sighting, Round]]) -> list[Job]:
         if (backend := self.model.backend) is None:
             return [self.model] if pending else []
         return [
-            Write(draft, self.revision, sighting, self.prompter(draft.style), self.generator, backend)
+            Write(draft, self.revision, sighting, self.llm(draft.style), self.runtime, backend)
             for sighting, draft in pending
         ]
 
-    def _checking(self, sighting: Sighting, setup: Setup) -> list[Task]:
-        scorers = tuple(scorers_of(setup.ranker or self.generator.bundle.ranker))
+    def _checking(self, sighting: Sighting, setup: Setup) -> list[Job]:
+        scorers = tuple(scorers_of(setup.ranker or self.runtime.bundle.ranker))
         drafts = [draft for draft in sighting.drafts if draft.done and draft.style == setup.style]
-        return [Recheck(draft, self.revision, scorers, sighting, self.generator) for draft in drafts]
+        return [Recheck(draft, self.revision, scorers, sighting, self.runtime) for draft in drafts]

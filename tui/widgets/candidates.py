@@ -13,7 +13,7 @@ from textual.message import Message
 from ..marking import ACCENT, BAD, GOOD, QUIET, WARN, line, marked, plain, problem_notes
 from ..state.offers import Column, Offer, shown_scores
 from ..state.review import Review
-from .header import Label, retitle
+from .header import TextLine, retitle
 from .lines import Lines
 
 _GUTTER = 8
@@ -32,11 +32,16 @@ def _tag(offer: Offer) -> Content:
 
 
 def _remarks(offer: Offer, deciding: list[str]) -> Iterator[Content]:
+    entry = offer.entry
     if offer.status == "approved":
-        reach = " for these values only" * offer.only_these_values
-        yield plain(f"approved{reach}{' against the checks' * offer.overrides}", f"bold {GOOD}")
+        reach = " for these values only" * bool(entry and entry.values)
+        yield plain(f"approved{reach}{' against the checks' * bool(entry and entry.overrides)}", f"bold {GOOD}")
     elif offer.status == "rejected":
         yield plain("rejected", f"bold {BAD}")
+    if entry and entry.comment:
+        yield line(f"{entry.by or 'comment'}: {entry.comment}", QUIET)
+    if offer.doubt:
+        yield line(f"look again: it {offer.doubt}", WARN)
     if offer.stale:
         yield line(f"set aside: {offer.stale}", WARN)
     if offer.origin != "model":
@@ -134,7 +139,7 @@ class Candidates(Vertical):
     def __init__(self, review: Review, side: int) -> None:
         super().__init__()
         self.review, self.side = review, side
-        self.offers, self._reason = OfferList(review, side), Label(classes="reason")
+        self.offers, self._reason = OfferList(review, side), TextLine(classes="reason")
         self._told_why: object = None  # where the model's failure was spelt out: once is enough
 
     def compose(self) -> ComposeResult:

@@ -20,7 +20,7 @@ def retitle(pane: Widget, title: str) -> None:
         pane.border_title = content
 
 
-class Label(Static):
+class TextLine(Static):
     """Is painted again only when its text changes."""
 
     _shown: Content | None = None
@@ -33,8 +33,8 @@ class Label(Static):
 
 class Header(Horizontal):
     def compose(self) -> ComposeResult:
-        yield Label(id="title")
-        yield Label(id="coverage")
+        yield TextLine(id="title")
+        yield TextLine(id="coverage")
 
     def show(self, review: Review) -> None:
         worklist, workshop = review.worklist, review.workshop
@@ -42,10 +42,10 @@ class Header(Horizontal):
         title = [line(review.options.spec.name, "bold"), line(f"  {worklist.source.title}", QUIET)]
         if activity or workshop.model.error:
             title.append(plain(f"  {activity}…" if activity else "  no model", WARN))
-        self.query_one("#title", Label).show(Content("").join(title), layout=False)
+        self.query_one("#title", TextLine).show(Content("").join(title), layout=False)
         approved, shapes, share = review.coverage()
         coverage = Content.assemble(f"{approved:,}/{shapes:,} approved ", bar(share, 8, GOOD), f" {share:.0%} of MRs")
-        self.query_one("#coverage", Label).show(coverage)
+        self.query_one("#coverage", TextLine).show(coverage)
 
 
 class KeyBar(Horizontal):
@@ -69,10 +69,10 @@ class _Key(Static):
 
 class SpecFaults(VerticalScroll):
     def compose(self) -> ComposeResult:
-        yield Label()
+        yield TextLine()
 
     def show(self, faults: tuple[Diagnostic, ...]) -> None:
         self.display = bool(faults)
         if faults:
             self.border_title = f"The spec has {counted(len(faults), 'error')}; its last good version is in use"
-            self.query_one(Label).show(plain("\n\n".join(fault.render() for fault in faults[:_MOST_FAULTS])))
+            self.query_one(TextLine).show(plain("\n\n".join(fault.render() for fault in faults[:_MOST_FAULTS])))

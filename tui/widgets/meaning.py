@@ -6,7 +6,7 @@ from textual.content import Content
 
 from ..marking import BAD, QUIET, line, plain, tree
 from ..state.review import Review, Sheet
-from .header import Label, retitle
+from .header import TextLine, retitle
 
 
 def forms(sheet: Sheet) -> list[Content]:
@@ -23,7 +23,7 @@ class Meaning(Horizontal):
     def compose(self) -> ComposeResult:
         for name in ("tree", "forms"):
             with VerticalScroll(id=name, can_focus=False):
-                yield Label()
+                yield TextLine()
 
     def show(self, review: Review) -> None:
         sheet, item = review.sheet, review.worklist.item
@@ -34,5 +34,5 @@ class Meaning(Horizontal):
             left, right = ([plain(sheet.error, BAD)], []) if sheet.error else (tree(sheet.mr), forms(sheet))
         retitle(self, title + " · p shows all, and the prompt" * bool(right))
         self.set_class(bool(sheet and sheet.error), "-invalid")
-        for label, lines in zip(self.query(Label), (left, right), strict=True):
+        for label, lines in zip(self.query(TextLine), (left, right), strict=True):
             label.show(Content("\n").join(lines))

@@ -11,7 +11,7 @@ from textual.widgets import Input
 
 from ..marking import BAD, GOOD, QUIET, WARN, gist, line, plain
 from ..state.review import Review
-from ..state.worklist import Item, Status
+from ..state.worklist import Group, Status
 from .header import retitle
 from .lines import Lines
 
@@ -24,7 +24,7 @@ MARKS: dict[Status, tuple[str, str]] = {
 }
 
 
-class Search(Input):
+class SearchBox(Input):
     def replace(self, text: str, start: int, end: int) -> None:
         """Pasted text can hold escape codes."""
         super().replace(line(text).plain, start, end)
@@ -47,7 +47,7 @@ class MRList(Lines):
     def __init__(self, review: Review) -> None:
         super().__init__()
         self.review, self.worklist = review, review.worklist
-        self._in_view: Item | None = None
+        self._in_view: Group | None = None
 
     def show(self) -> None:
         worklist = self.worklist
@@ -83,7 +83,7 @@ class MRList(Lines):
         count = f" {len(item.sightings):>3,}× " if len(item.sightings) > 1 else "      "
         start = Content.assemble(MARKS[self.worklist.status(item)], (count, QUIET))
         end = line(f" {self.worklist.source_of(sighting)} ", QUIET)
-        mr, slots = self.review.spoken(sighting), self.review.generator.bundle.slots
+        mr, slots = self.review.spoken(sighting), self.review.runtime.bundle.slots
         label = gist(mr, [name for name, slot in slots.items() if slot.negated]) if mr else line(item.key, BAD)
         room = max(1, width - start.cell_length - end.cell_length)
         return start + label.truncate(room, ellipsis=True, pad=True) + end

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import torch
 
-from ..protocol import Completion, Request
+from ..protocol import Completion, Wave
 from ..sampling import draw, row_draws
 from ..tokens import Codec, Sample, shared_length
 from .contexts import Context, ContextPool, Path
 from .network import Network
 
-Finished = list[tuple[Request, Completion]]
+Finished = list[tuple[Wave, Completion]]
 
 _TYPICAL_ANSWER_TOKENS = 40
 
@@ -40,7 +40,7 @@ class Limits:
 class Branch:
     """The rows of a request that have drawn the same tokens so far. They share their steps."""
 
-    request: Request
+    request: Wave
     prefix: tuple[int, ...]
     prompt: list[int]
     rows: list[list[float]]  # the random numbers of each
@@ -62,7 +62,7 @@ class Engine:
         self.limits = Limits.fitting(network)
         self.pool = ContextPool(network)
 
-    def sample(self, pull: Callable[[], Request | None]) -> Iterator[tuple[Request, Completion]]:
+    def sample(self, pull: Callable[[], Wave | None]) -> Iterator[tuple[Wave, Completion]]:
         batch = Batch(self)
         try:
             while batch.fill(pull):
@@ -81,7 +81,7 @@ class Batch:
         self._admitted: list[Branch] = []
         self._running: dict[Context, list[Branch]] = {}
 
-    def fill(self, pull: Callable[[], Request | None]) -> bool:
+    def fill(self, pull: Callable[[], Wave | None]) -> bool:
         """Admits branches while there is room, and tells whether there is work."""
         while self._has_room():
             if self._waiting:
@@ -125,7 +125,7 @@ class Batch:
     def _branches(self) -> list[Branch]:
         return [branch for group in (*self._running.values(), self._admitted) for branch in group]
 
-    def _split(self, request: Request) -> Iterator[Branch]:
+    def _split(self, request: Wave) -> Iterator[Branch]:
         prompt, prefix = self._codec.encode(request), self._codec.prefix(request.prompt)
         for first in range(0, request.count, self._limits.rows):
             rows = range(request.count)[first : first + self._limits.rows]

@@ -10,7 +10,7 @@ from threading import Thread, current_thread
 from typing import TYPE_CHECKING
 
 from ...extras import require
-from ..protocol import Completion, Request
+from ..protocol import Completion, Wave
 from .endpoint import Endpoint
 
 if TYPE_CHECKING:
@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 
 _POLL_SECONDS = 0.005  # how soon new work and cancellations are seen while calls are in flight
 
-_Arrivals = SimpleQueue[tuple[Request, Completion | Exception]]
+_Arrivals = SimpleQueue[tuple[Wave, Completion | Exception]]
 
 
 @dataclass
-class _Wave:
+class _Call:
     task: Future[None]
     missing: int
 
@@ -36,20 +36,21 @@ class RemoteBackend:
 
         self.name = model
         self.endpoint = Endpoint(endpoint) if isinstance(endpoint, str) else endpoint
+        self.address = self.endpoint.base_url
         self._client = Client(model, self.endpoint)
         self._loop = asyncio.new_event_loop()
         thread = Thread(target=_run, args=(self._loop, self._client), name="nlgc-remote", daemon=True)
         thread.start()
         weakref.finalize(self, _stop, self._loop, thread)
 
-    def sample(self, pull: Callable[[], Request | None]) -> Iterator[tuple[Request, Completion]]:
+    def sample(self, pull: Callable[[], Wave | None]) -> Iterator[tuple[Wave, Completion]]:
         arrivals: _Arrivals = SimpleQueue()
-        waves: dict[Request, _Wave] = {}
+        waves: dict[Wave, _Call] = {}
         try:
             while True:
                 while self._has_room(waves) and (request := pull()):
                     task = asyncio.run_coroutine_threadsafe(_answer(self._client, request, arrivals), self._loop)
-                    waves[request] = _Wave(task, request.count)
+                    waves[request] = _Call(task, request.count)
                 if not waves:
                     return
                 yield from _dropped(waves)
@@ -58,19 +59,19 @@ class RemoteBackend:
             for wave in waves.values():
                 wave.task.cancel()
 
-    def _has_room(self, waves: dict[Request, _Wave]) -> bool:
+    def _has_room(self, waves: dict[Wave, _Call]) -> bool:
         most = self._client.dialect.most_choices
         return sum(-(-wave.missing // most) for wave in waves.values()) < self.endpoint.concurrency
 
 
-def _dropped(waves: dict[Request, _Wave]) -> Iterator[tuple[Request, Completion]]:
+def _dropped(waves: dict[Wave, _Call]) -> Iterator[tuple[Wave, Completion]]:
     for request in [request for request in waves if request.cancelled]:
         wave = waves.pop(request)
         wave.task.cancel()
         yield from [(request, Completion("", "dropped"))] * wave.missing
 
 
-def _arrived(waves: dict[Request, _Wave], arrivals: _Arrivals) -> Iterator[tuple[Request, Completion]]:
+def _arrived(waves: dict[Wave, _Call], arrivals: _Arrivals) -> Iterator[tuple[Wave, Completion]]:
     try:
         request, outcome = arrivals.get(timeout=_POLL_SECONDS)
     except Empty:
@@ -85,7 +86,7 @@ def _arrived(waves: dict[Request, _Wave], arrivals: _Arrivals) -> Iterator[tuple
     yield request, outcome
 
 
-async def _answer(client: "Client", request: Request, arrivals: _Arrivals) -> None:
+async def _answer(client: "Client", request: Wave, arrivals: _Arrivals) -> None:
     # Greedy rows are all alike, and vLLM refuses to be asked for several.
     rows, copies = (request.count, 1) if request.temperature else (1, request.count)
     try:
@@ -98,7 +99,7 @@ async def _answer(client: "Client", request: Request, arrivals: _Arrivals) -> No
         arrivals.put((request, error))
 
 
-async def _complete(client: "Client", request: Request, rows: range) -> list[Completion]:
+async def _complete(client: "Client", request: Wave, rows: range) -> list[Completion]:
     most = client.dialect.most_choices
     if len(rows) > most:
         async with asyncio.TaskGroup() as group:

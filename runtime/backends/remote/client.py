@@ -9,7 +9,7 @@ import aiohttp
 from pydantic import ValidationError
 
 from ....dsl.diagnostics import NlgcError, fault
-from ..protocol import Completion, Request
+from ..protocol import Completion, Wave
 from .dialect import Dialect
 from .endpoint import Endpoint
 from .replies import Reply
@@ -42,7 +42,7 @@ class Client:
         is_proxied = endpoint.base_url.startswith("https") and not proxy_bypass(endpoint.host)
         self._proxy = getproxies().get("https") if is_proxied else None
 
-    async def complete(self, request: Request, rows: range) -> list[Completion]:
+    async def complete(self, request: Wave, rows: range) -> list[Completion]:
         """Completions for the first of `rows`: at least one, and as many as the server gives."""
         retry = 0
         while True:
@@ -60,7 +60,7 @@ class Client:
         if self._session:
             await self._session.close()
 
-    async def _negotiate(self, request: Request, rows: range) -> list[Completion]:
+    async def _negotiate(self, request: Wave, rows: range) -> list[Completion]:
         """A concession is kept only once it has worked, so that a passing fault costs later calls nothing."""
         dialect = self.dialect
         while True:

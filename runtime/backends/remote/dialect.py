@@ -4,7 +4,7 @@ import re
 from random import Random
 from typing import Any, NamedTuple
 
-from ..protocol import Request
+from ..protocol import Wave
 
 _MOST_STOPS = 4  # TGI and OpenAI take no more; all are applied again to the reply
 _OPTIONAL = ("logprobs", "seed", "stop", "top_p", "max_tokens")
@@ -16,14 +16,14 @@ class Dialect(NamedTuple):
     most_choices: int = 16
     refused: frozenset[str] = frozenset()
 
-    def is_chat(self, request: Request) -> bool:
+    def is_chat(self, request: Wave) -> bool:
         return self.chat_only or bool(request.prompt.messages)
 
-    def is_wrapped(self, request: Request) -> bool:
+    def is_wrapped(self, request: Wave) -> bool:
         """Whether a prompt that was written to be continued reaches the model as a user's message."""
         return not request.prompt.messages and (self.chat_only or self.templates_completions)
 
-    def call(self, model: str, request: Request, rows: range) -> tuple[str, dict[str, Any]]:
+    def call(self, model: str, request: Wave, rows: range) -> tuple[str, dict[str, Any]]:
         """The route and body that ask for as many of these rows of `request` as the server gives at once."""
         prompt, chat = request.prompt, self.is_chat(request)
         # vLLM seeds choice i with seed + i, so adjacent seeds are first moved far apart.

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
-from ..protocol import Completion, Request
+from ..protocol import Completion, Wave
 
 _MOST_CHARACTERS_A_TOKEN = 32
 
@@ -36,7 +36,7 @@ class Choice(BaseModel):
     finish_reason: str | None = None
     logprobs: Annotated[_Logprobs | None, WrapValidator(_or_none)] = None  # servers differ most here
 
-    def completion(self, request: Request, wrapped: bool) -> Completion:
+    def completion(self, request: Wave, wrapped: bool) -> Completion:
         text = (self.message.content if self.message else self.text) or ""
         if wrapped:
             text = _without_echo(text, request.prompt.suffix)

@@ -1,0 +1,1 @@
+"""An MR as text: the template answer, and the forms that models are shown."""

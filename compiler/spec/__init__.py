@@ -1,0 +1,1 @@
+"""Syntax trees to a bundle, and what a bundle is made of: words, forms of values, templates."""
