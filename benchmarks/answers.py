@@ -20,6 +20,7 @@ from nlgc.runtime.devices import pick_device, pick_dtype
 from nlgc.runtime.generator import runtime_of
 from nlgc.runtime.pretrained import load_model, load_tokenizer
 from nlgc.runtime.specs import shipped_domains
+from notation import prompt_of
 
 
 def ours(generator: Generator, mrs: list[str]) -> float:
@@ -41,7 +42,7 @@ def recipe(generator: Generator, mrs: list[str]) -> float:
     """Its ranking is not timed, which favours it."""
     name, device = runtime_of(generator).bundle.generate.model, pick_device()
     model, tokenizer = load_model(name, "AutoModelForCausalLM", device, pick_dtype(device)), load_tokenizer(name)
-    codec, prompts = Codec(tokenizer, model), [generator.prompt(mr) for mr in mrs]
+    codec, prompts = Codec(tokenizer, model), [prompt_of(generator, mr) for mr in mrs]
     stops = [id_ for id_ in range(len(tokenizer)) if any(stop in codec.decode([id_]) for stop in prompts[0].stop)]
     peer = Plain(model, Settings(10, 80, runtime_of(generator).bundle.generate.temperature, sorted(codec.ends) + stops))
     jobs = [Job((), codec.encode(Wave(prompt, 1, 0, 80))) for prompt in prompts]

@@ -19,6 +19,7 @@ from nlgc.dsl.mr import write_mr
 from nlgc.runtime import Generator, load
 from nlgc.runtime.generator import runtime_of
 from nlgc.runtime.specs import shipped_domains
+from notation import prompt_of
 
 # A child of this process would be charged with the memory that it had before it became the command.
 _MEASURE = (
@@ -71,7 +72,7 @@ def time_calls(generator: Generator, pairs: list[dict[str, str]]) -> None:
     calls: dict[str, Callable[..., Any]] = {
         "template": lambda mr, text: generator.generate(mr, via="template"),
         "verify": generator.verify,
-        "prompt": lambda mr, text: generator.prompt(mr),
+        "prompt": lambda mr, text: prompt_of(generator, mr),
     }
     for name, call in calls.items():
         start = perf_counter()

@@ -23,6 +23,7 @@ from nlgc.runtime.backends.protocol import Wave
 from nlgc.runtime.backends.tokens import Codec, shared_length
 from nlgc.runtime.devices import pick_device, pick_dtype
 from nlgc.runtime.pretrained import load_model, load_tokenizer
+from notation import prompt_of
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import AutoModelForCausalLM, LlamaConfig, PreTrainedTokenizerFast
 
@@ -170,7 +171,7 @@ def corpus_prompts(spec: str, path: str, count: int) -> list[Prompt]:
     from nlgc.runtime.datafiles import read_rows
 
     generator = load(spec)
-    return list(islice(dict.fromkeys(generator.prompt(row.mr) for row in read_rows(path)), count))
+    return list(islice(dict.fromkeys(prompt_of(generator, row.mr) for row in read_rows(path)), count))
 
 
 def random_setup(size: str, count: int) -> tuple[Any, Any, list[Prompt]]:

@@ -1,10 +1,11 @@
 """Times a phrasebook answer beside one plain Jinja2 template, warm and from cold.
 
-python benchmarks/phrasebook.py --entries 100 100000
+python benchmarks/phrasebook.py --entries 100 100000 --traffic DATA/weather/valid.tsv
 """
 
 import argparse
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -13,13 +14,18 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from random import Random
 from statistics import median
 from typing import Any
 
 from jinja2 import Template
 from nlgc.runtime import load
+from nlgc.runtime.datafiles import read_rows
+from nlgc.runtime.generator import runtime_of
 from nlgc.runtime.phrasebook.entries import Entry
+from nlgc.runtime.phrasebook.upkeep import add_checked
 from nlgc.runtime.specs import shipped_domains
+from notation import as_json
 
 SENTENCE = "On {{ weekday }} in {{ city }}, expect a high of {{ high }} and a low of {{ low }}."
 WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
@@ -38,12 +44,41 @@ def mr_of(values: dict[str, Any]) -> dict[str, Any]:
 def prepared(folder: Path, entries: int) -> Path:
     folder.mkdir()
     spec = Path(shutil.copy(shipped_domains()["weather"], folder))
-    book = load(spec).phrasebook
-    book.approve(mr_of(request(0)), Template(SENTENCE).render(request(0)))
-    (entry,) = book.entries()
+    runtime = runtime_of(load(spec))
+    (entry,) = runtime.phrasebook.approve(mr_of(request(0)), Template(SENTENCE).render(request(0))).added
     others = (entry.key.replace("temp_high=", f"condition=kind {number}, temp_high=") for number in range(entries - 1))
-    book.add_checked(Entry(key, entry.pattern) for key in others)
+    add_checked(runtime.file, runtime.staleness, (Entry(key, entry.pattern) for key in others))
     return spec
+
+
+def mixed(folder: Path, traffic: Path, rounds: int) -> None:
+    """Every shape of the traffic is stored, with its template's wording. Each round has new cities and numbers."""
+    folder.mkdir()
+    runtime = runtime_of(load(spec := shutil.copy(shipped_domains()["weather"], folder)))
+    domain, texts, entries = runtime.domain, [str(row.mr) for row in read_rows(traffic)], []
+    for shape in {(shape := runtime.request(mr).shape).identity: shape for mr in texts}.values():
+        pattern = domain.delexicalize_partly(shape, domain.template(shape.lexicalized))[0]
+        entries.append(Entry(shape.key, pattern, when=shape.outcomes))
+    add_checked(runtime.file, runtime.staleness, entries)
+    print(f"mixed traffic: {len(texts):,} MRs of {len(entries):,} shapes")
+    random, render = Random(0), Template(SENTENCE).render
+
+    def varied(mr: str) -> str:
+        shift, suffix = random.randrange(30), random.randrange(10**9)
+        mr = re.sub(
+            r"(TEMP\w*__ )(\d+) ]", lambda found: f"{found[1]}{int(found[2]) + shift * (found[2] != '1')} ]", mr
+        )
+        return re.sub(r"(CITY__ [^]]+) ]", rf"\1 {suffix} ]", mr)
+
+    for notation, write in (("TreeNLG text", str), ("JSON", lambda mr: as_json(domain.read(mr)))):
+        generate, ours, theirs = partial(load(spec).generate, via="phrasebook"), [], []
+        for _ in range(rounds + 1):
+            mrs, values, answers = [write(varied(mr)) for mr in texts], [request(n) for n in range(len(texts))], []
+            ours.append(seconds(lambda: answers.extend(map(generate, mrs))) / len(mrs) * 1e6)  # noqa: B023
+            theirs.append(seconds(lambda: list(map(render, values))) / len(mrs) * 1e6)  # noqa: B023
+        answer, peer, hits = median(ours[1:]), median(theirs), sum(answer.source == "phrasebook" for answer in answers)
+        print(f"  {notation}: an answer {answer:.1f} us, a Jinja2 render {peer:.1f} us: {answer / peer:.1f}x;", end=" ")
+        print(f"{ours[0]:.0f} us in the first round; {hits / len(texts):.1%} from the phrasebook")
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -89,12 +124,15 @@ def main() -> None:
     parser.add_argument("--requests", type=int, default=500, help="in each round")
     parser.add_argument("--rounds", type=int, default=21)
     parser.add_argument("--cold-runs", type=int, default=9)
+    parser.add_argument("--traffic", type=Path, help="weather MRs in TreeNLG notation")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.environ["NLGC_CACHE_DIR"] = folder
+        if options.traffic:
+            mixed(Path(folder, "mixed"), options.traffic, options.rounds)
         for entries in options.entries:
             spec = prepared(Path(folder, str(entries)), entries)
-            opening = min(seconds(partial(getattr, load(spec), "phrasebook")) for _ in range(3))
+            opening = min(seconds(runtime_of(load(spec)).file.refresh) for _ in range(3))
             print(f"{entries:,} entries: opened in {opening * 1e3:.1f} ms")
             answer, render = warm(spec, options.requests, options.rounds)
             print(f"  an answer {answer:.1f} us, a Jinja2 render {render:.1f} us: {answer / render:.1f}x")

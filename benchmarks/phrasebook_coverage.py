@@ -16,7 +16,7 @@ from nlgc.training.demand import Demand, by_need, coverage_of, sampled_demand
 
 
 def demand_of(generator: Generator, file: Path) -> Demand:
-    demand = Demand(generator)
+    demand = Demand(runtime_of(generator))
     for row in read_rows(file, runtime_of(generator).bundle):
         demand.add(runtime_of(generator).domain.read(row.mr or ""))
     return demand
@@ -34,7 +34,7 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 300, 600, 1000])
     options = parser.parse_args()
     generator = load(options.spec, cache=False)
-    shapes = by_need(demand_of(generator, options.train), sampled_demand(generator, 200, 0))
+    shapes = by_need(demand_of(generator, options.train), sampled_demand(runtime_of(generator), 200, 0))
     valid = demand_of(generator, options.valid)
     for size in [*options.sizes, len(shapes)]:
         stored = {shape.key for shape in shapes[:size]}

@@ -1,7 +1,7 @@
 """Runs the speed benchmarks in turn. Each times nlgc and its peer side by side, and prints their ratio.
 
 python benchmarks/run.py                      # those that need no corpus
-python benchmarks/run.py --data DATA          # all: DATA/viggo has train.csv and valid.csv
+python benchmarks/run.py --data DATA          # all: DATA/viggo has train.csv and valid.csv, DATA/weather valid.tsv
 python benchmarks/run.py phrasebook serving   # only these
 """
 
@@ -27,6 +27,7 @@ def benchmarks(data: Path | None, work: Path) -> dict[str, list[Command]]:
     if data:
         corpus, spec = data / "viggo", shipped_domains()["viggo"]
         peers = ["llama.cpp"] * bool(find_spec("llama_cpp")) + ["prefix", "continuous", "plain"]
+        found["phrasebook"] = [("--traffic", data / "weather" / "valid.tsv")]
         found["decoding"] = [("--input", corpus / "valid.csv", "--peers", *peers)]
         found["answers"] = [("--input", corpus / "valid.csv")]
         found["student"] = [("train", spec, corpus, work), ("speed", work / spec.name, corpus)]

@@ -22,7 +22,7 @@ import psutil
 from aiohttp import web
 from fastapi import Response
 from nlgc.compiler.prompts import kind_of
-from nlgc.dsl.mr import MR, Special, write_mr
+from nlgc.dsl.mr import MR, write_mr
 from nlgc.runtime import Generator, load
 from nlgc.runtime.datafiles import read_rows
 from nlgc.runtime.generator import runtime_of
@@ -31,6 +31,7 @@ from nlgc.runtime.server.listening import bind, serve
 from nlgc.runtime.server.metrics import Metrics
 from nlgc.runtime.service import Service
 from nlgc.runtime.specs import shipped_domains
+from notation import as_json
 
 HOST = "127.0.0.1"
 CLIENTS = 32
@@ -106,22 +107,6 @@ async def send(server: Server, path: str, bodies: list[dict[str, Any]], clients:
     return Load(replies, latencies, perf_counter() - start, sum(server.process.cpu_times()[:2]) - cpu)
 
 
-def as_json(mr: MR) -> list[dict[str, Any]]:
-    """Slots are given as an object where none repeats."""
-
-    def slots(nodes: MR) -> Any:
-        pairs = [(node.name, slots(node.children) if node.children else node.value) for node in nodes]
-        pairs = [(name, None if value is Special.UNKNOWN else value) for name, value in pairs]
-        return dict(pairs) if len(dict(pairs)) == len(pairs) else [{name: value} for name, value in pairs]
-
-    return [
-        {"relation": node.name, "acts": as_json(node.children)}
-        if node.kind == "relation"
-        else {"act": node.name, "slots": slots(node.children)}
-        for node in mr
-    ]
-
-
 def mrs_of(generator: Generator, file: Path | None, count: int) -> list[MR]:
     if file is None:
         sampler = runtime_of(generator).domain.sampler()
@@ -164,9 +149,8 @@ async def misses(args: argparse.Namespace, generator: Generator, mrs: list[MR]) 
     """Measured once every act's prompt prefix is encoded, as it is in a server that has run for a minute."""
     warming = distinct_shapes(generator, list({kind_of(mr): mr for mr in mrs[: 2 * args.misses]}.values()))
     bodies = [body for body in distinct_shapes(generator, mrs) if body not in warming][: args.misses]
-    print(
-        f"misses: {len(bodies)} MRs, no two of one shape, on {args.model or runtime_of(generator).bundle.generate.model}"
-    )
+    model = args.model or runtime_of(generator).bundle.generate.model
+    print(f"misses: {len(bodies)} MRs, no two of one shape, on {model}")
     loads = []
     with serving(args.spec, model=args.model, deadline=args.limit) as server:
         await send(server, "/generate", warming, CLIENTS, args.limit)

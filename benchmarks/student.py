@@ -37,7 +37,7 @@ def main() -> None:
 
 def requests_of(generator: Generator, corpus: Path, split: str) -> list[TrainingCase]:
     """In a seeded random order."""
-    requests = read_requests(generator, next(corpus.glob(f"{split}.*")))
+    requests = read_requests(runtime_of(generator), next(corpus.glob(f"{split}.*")))
     return Random(0).sample(requests, len(requests))
 
 
@@ -65,7 +65,11 @@ def train(spec: Path, corpus: Path, out: Path, examples: int, per_act: int | Non
     unlabelled = [TrainingCase(mr, query) for mr, query, _ in requests]
     inputs = pipeline.Inputs(chosen, unlabelled, spec_examples=not per_act)
     recipe = recipe_of(**dict(setting.split("=", 1) for setting in settings))
-    print(report.summary(pipeline.train(generator, recipe, inputs, force=True, keep_checkpoints=True, note=note)))
+    print(
+        report.summary(
+            pipeline.train(runtime_of(generator), recipe, inputs, force=True, keep_checkpoints=True, note=note)
+        )
+    )
 
 
 @main.command()

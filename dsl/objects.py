@@ -13,6 +13,7 @@ from .diagnostics import NlgcError, fault
 from .mr import MAX_MR_DEPTH, MAX_MR_NODES, MR, Node, Special, canonical_name
 
 _MOST_ENTRIES = 5 * MAX_MR_NODES  # keys and items, of which each act or slot takes a few
+_NAMING = {"act", "relation"}  # their values are names, and so part of the structure
 _SHAPE_HINT = 'write {"act": "inform", "slots": {"name": "value"}}, or a list of these'
 
 
@@ -36,26 +37,25 @@ def split_objects(source: Any) -> tuple[tuple[Any, ...], list[Any]]:
     """Returns the keys and brackets of plain dicts and lists, and their values as text; or raises `TypeError`."""
     structure: list[Any] = []
     values: list[Any] = []
-
-    def split(container: Any) -> None:
-        structure.append(kind := type(container))
-        if (kind is not dict and kind is not list) or len(structure) + len(container) > MAX_MR_NODES // 2:
-            raise TypeError
-        for key, value in container.items() if kind is dict else enumerate(container):
-            structure.append(key)
-            form = type(value)
-            if form is bool or value is None or key == "act" or key == "relation":
-                structure.append((form, value))
-            elif form is str:
-                values.append(value)
-            elif form is dict or (form is list and value and type(value[0]) is dict):
-                split(value)
-            else:
-                values.append(tuple([_scalar("", item) for item in value]) if form is list else _scalar("", value))
-        structure.append(None)
-
-    split(source)
+    _split(source, structure, values)
     return tuple(structure), values
+
+
+def _split(source: Any, structure: list[Any], values: list[Any]) -> None:
+    if (kind := type(source)) not in (dict, list) or len(structure) + len(source) > MAX_MR_NODES // 2:
+        raise TypeError
+    structure.append(kind)
+    for key, value in source.items() if kind is dict else enumerate(source):
+        structure.append(key)
+        if (form := type(value)) is str and key not in _NAMING:
+            values.append(value)
+        elif form is dict or (form is list and value and type(value[0]) is dict):
+            _split(value, structure, values)
+        elif form is str or form is bool or value is None:
+            structure.append((value,))
+        else:
+            values.append(tuple([_scalar("", item) for item in value]) if form is list else _scalar("", value))
+    structure.append(None)
 
 
 class _Reader:
@@ -117,10 +117,10 @@ def _scalar(name: str, value: Any) -> str:
         return Special.UNKNOWN
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, date | time):
-        return value.isoformat()
     if isinstance(value, int) and value.bit_length() < 1024:
         return str(value)
+    if isinstance(value, date | time):
+        return value.isoformat()
     if isinstance(value, float | Decimal | Real) and not isinstance(value, int):
         with suppress(ArithmeticError, ValueError):  # a fraction has no digits to speak
             if (number := Decimal(str(value))).is_finite() and abs(number.adjusted()) < 400:

@@ -1,7 +1,8 @@
 """Every reason to refuse a text: the rules, the learned checks, reviewers' rejections and the limits of length."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Hashable, Iterable
 
+from ..compiler.spec.patterns import fill
 from ..compiler.verdicts import Problem, Verdict
 from .judge import Judge
 from .phrasebook.file import PhrasebookFile
@@ -10,11 +11,14 @@ from .requests import Request
 
 REJECTED = "a reviewer rejected this text"
 
+_MOST_COINCIDENCES = 20_000
+
 
 class Gate:
     def __init__(self, judge: Judge, phrasebook: PhrasebookFile | None = None) -> None:
         self.judge, self.domain, self._phrasebook = judge, judge.domain, phrasebook or PhrasebookFile()
         self._rejections, self._limits = Rejections(judge.domain, self._phrasebook), judge.domain.bundle.check
+        self._coincidences: dict[Hashable, set[str]] = {}
 
     def verdicts(self, request: Request, texts: Iterable[str]) -> list[Verdict]:
         self._phrasebook.refresh()  # a model may have worked on the request for long
@@ -26,22 +30,25 @@ class Gate:
             verdicts.append(verdict)
         return verdicts
 
-    def admits(self, request: Request, text: str, overrides: Collection[str] | None = None) -> bool:
-        """Returns whether a stored text, which has passed for the request's shape, also passes with its values.
+    def filled(self, request: Request, pattern: str, overrides: tuple[str, ...] | None = None) -> str | None:
+        """Returns the text of a stored pattern, which has passed for the request's shape, unless its values fail it.
 
-        An approved text comes with the kinds of problem that its approval `overrides`.
+        An approved pattern comes with the kinds of problem that its approval `overrides`.
         """
-        characters, words = self._limits.max_characters, self._limits.max_words
+        shape, characters, words = request.shape, self._limits.max_characters, self._limits.max_words
+        text = fill(pattern, shape.bindings, self.domain.language)
         is_long = (characters and len(text) > characters) or (words and len(text.split()) > words)
-        if is_long and "length" not in (overrides or ()):
-            return False
+        if (is_long and "length" not in (overrides or ())) or self._rejections.bar(shape, text, overrides is not None):
+            return None
+        values = [binding.text for binding in shape.bindings.values()]
+        if len(set(values)) == len(values):
+            return text
         # Where two slots have the same value, a text that was clear with others may not show which one it means.
-        bindings = request.shape.bindings
-        if len({binding.text for binding in bindings.values()}) < len(bindings):
-            problems = self.domain.checker.check(request.mr, text).problems
-            if any(problem.kind not in (overrides or ()) for problem in problems):
-                return False
-        return not self._rejections.bar(request.shape, text, approved=overrides is not None)
+        if (kinds := self._coincidences.get(key := (shape.identity, pattern, *map(values.index, values)))) is None:
+            if len(self._coincidences) >= _MOST_COINCIDENCES:
+                self._coincidences.clear()
+            kinds = self._coincidences[key] = {p.kind for p in self.domain.checker.check(request.mr, text).problems}
+        return text if kinds <= {"length", *(overrides or ())} else None
 
     def is_rejected(self, request: Request, text: str, approved: bool = False) -> bool:
         return self._rejections.bar(request.shape, text, approved)

@@ -8,6 +8,7 @@ WARNINGS = (
     "newer-student",
     "not-delexicalizable",
     "repeated",
+    "review-again",
     "same-slots",
     "same-textualization",
     "same-values",

@@ -26,6 +26,7 @@ class _Read(NamedTuple):
 
     kept: Hashable  # what a shape keeps of it
     bindings: tuple[Binding, ...]  # what a shape takes out
+    marks: tuple[str, ...]  # equal where two of those share a placeholder
     value: Value
 
 
@@ -41,14 +42,15 @@ class _SlotValues(dict[Any, _Read]):
             raise TypeError  # it would repeat the slot, and so change the layout
         value = self.validator.value(self.node, self.slot, given, self.hidden)
         if type(value) is bool or type(value) is Special:
-            read = _Read((type(value), value), (), value)
+            read = _Read((type(value), value), (), (), value)
         else:
             kept, bindings = [], []
             for item in value if isinstance(value, tuple) else [str(value)]:
                 binding = self.shapes.bind(self.slot, item, self.hidden, self.silent)
                 kept.append((binding.group, binding.passed) if binding else item)
                 bindings += [binding] if binding else []
-            read = _Read((type(value) is tuple, *kept), tuple(bindings), value)
+            marks = tuple([f"{self.slot.name} {binding.value}" for binding in bindings])
+            read = _Read((type(value) is tuple, *kept), tuple(bindings), marks, value)
         if len(self) >= _MOST_VALUES:
             self.clear()
         if not self.hidden:
@@ -126,12 +128,11 @@ class Layouts:
 
 
 def _read_values(layout: _Known, values: list[Any]) -> tuple[Hashable, tuple[Binding, ...], tuple[Value, ...]]:
-    kept, taken, read = zip(*map(getitem, layout.slots, values), strict=True) if values else ((), (), ())
-    bindings: tuple[Binding, ...] = sum(taken, ())
+    kept, taken, marks, read = zip(*map(getitem, layout.slots, values), strict=True) if values else [()] * 4
     if layout.repeats:
-        first: dict[Hashable, int] = {}
-        kept += tuple([first.setdefault((b.slot.name, b.value), at) for at, b in enumerate(bindings)])
-    return kept, bindings, read
+        marks = sum(marks, ())
+        kept += tuple(map(marks.index, marks))
+    return kept, sum(taken, ()), read
 
 
 def _with_values(layout: _Known, values: tuple[Value, ...]) -> MR:

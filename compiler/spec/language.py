@@ -57,6 +57,7 @@ class Language:
         self._plurals = pairs(words.plurals)
         self._starts = dict.fromkeys(words.vowel_starts, True) | dict.fromkeys(words.consonant_starts, False)
         self.possessive = possessive_of(words)[1:]
+        self._has_vowel = lru_cache(maxsize=4096)(self._starts_with_vowel)
         self.plural_category = lru_cache(maxsize=4096)(self._plural_category)
 
     def _plural_category(self, number: str) -> str:
@@ -99,10 +100,10 @@ class Language:
 
     def article(self, following: str) -> str:
         """The indefinite article before `following`, in a language where that depends on the next sound."""
-        return (self.words.indefinite or [""])[-1 if self._starts_with_vowel(following) else 0]
+        return (self.words.indefinite or [""])[-1 if self._has_vowel(following[:40]) else 0]
 
     def _starts_with_vowel(self, text: str) -> bool:
-        if not (match := _FIRST_WORD.match(unicodedata.normalize("NFD", text[:40]))):
+        if not (match := _FIRST_WORD.match(unicodedata.normalize("NFD", text))):
             return False
         word = match[1]
         if word[-1].isdigit() or word[-1] == ",":

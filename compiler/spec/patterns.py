@@ -96,6 +96,16 @@ def capitalized(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def _with_article(article: str, opening: str, text: str, language: Language) -> tuple[str, str]:
+    """Returns what stands before the value, and the value."""
+    if article.lower() in language.words.indefinite:
+        fitting = language.article(text)
+        return f"{fitting if article.islower() else capitalized(fitting)} {opening}", text
+    if not opening and text.lower().startswith(f"{article.lower()} "):  # the value brings its own
+        return "", capitalized(text) if article.istitle() else text
+    return f"{article} {opening}", text
+
+
 def fill(pattern: str, fillers: Mapping[str, Filler], language: Language) -> str:
     """Returns the sentence for these values, with articles, possessives and capitals that suit them."""
     gaps, tail = _split(pattern, language)
@@ -105,12 +115,8 @@ def fill(pattern: str, fillers: Mapping[str, Filler], language: Language) -> str
             before = before[1:]
         filler = fillers[name]
         text = capitalized(filler.text) if starts_sentence and filler.capitalizes else filler.text
-        if article.lower() in language.words.indefinite:
-            fitting = language.article(text)
-            before += f"{fitting if article.islower() else capitalized(fitting)} {opening}"
-        elif article and not opening and text.lower().startswith(f"{article.lower()} "):  # the value brings its own
-            text = capitalized(text) if article.istitle() else text
-        elif article:
-            before += f"{article} {opening}"
+        if article:
+            article, text = _with_article(article, opening, text, language)
+            before += article
         parts += [before, text := language.owning(text, possessive) if possessive else text]
     return "".join(parts) + (tail[1:] if tail[:1] == "." and text[-1:] == "." else tail)

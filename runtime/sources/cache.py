@@ -1,6 +1,7 @@
 """The cache as a source: what a model wrote for an earlier request of the same shape."""
 
 import os
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -66,8 +67,7 @@ class CacheSource(SerialSource):
             if pattern is None or not self._is_sound(shape, pattern, self.store.remote):
                 return Miss()
             self._remember(key, pattern)
-        text = self.domain.shapes.relexicalize(shape, pattern)
-        return Answer(text, "cache") if self.gate.admits(request, text) else Miss()
+        return Answer(text, "cache") if (text := self.gate.filled(replace(request, shape=shape), pattern)) else Miss()
 
     def put(self, request: Request, answer: Answer) -> None:
         """Keeps a model's answer for the next request of its shape."""

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from ...compiler.meaning.shapes import Shape
-from ...compiler.spec.patterns import fill
 from ..answers import Answer, SourceName
 from ..gate import Gate
 from ..phrasebook.contents import Contents
@@ -76,11 +75,10 @@ class PhrasebookSource(SerialSource):
             fitting = [entry for entry in tier if entry.fits(shape)] if tier[0].values else tier
             for turn in range(len(fitting)):
                 entry = fitting[(request.seed + turn) % len(fitting)]
-                text = fill(entry.pattern, shape.bindings, self.domain.language)
                 if entry.status == "approved":
-                    if self.gate.admits(request, text, entry.overrides):
+                    if text := self.gate.filled(request, entry.pattern, entry.overrides):
                         return Answer(text, "phrasebook", "approved", (), "", entry.overrides)
-                elif self.gate.admits(request, text):
+                elif text := self.gate.filled(request, entry.pattern):
                     return Answer(text, "phrasebook", "checked", (), "", (), composed)
         return Miss()
 

@@ -21,10 +21,10 @@ SOURCES = ["dsl/*.py", "compiler/**/*.py", "authoring/lint/*.py", "runtime/specs
 SOURCES += [
     "runtime/bundles.py",
     "runtime/datafiles/*.py",
-    "runtime/phrasebook/file.py",
-    "runtime/phrasebook/staleness.py",
+    "runtime/phrasebook/contents.py",
+    "runtime/phrasebook/upkeep.py",
 ]
-RAISED = re.compile(r'(?:fault|Diagnostic|error|warning|give_up|_Invalid|bad_row)\(\s*(?:\w+,\s*)?"([a-z-]+)",')
+RAISED = re.compile(r'(?:fault|Diagnostic|error|warning|give_up|InvalidNode|bad_row)\(\s*(?:\w+,\s*)?"([a-z-]+)",')
 OF_OTHER_COMMANDS = {"bad-ranker", "cannot-write", "data-unwritable"}
 
 

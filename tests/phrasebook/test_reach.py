@@ -22,7 +22,8 @@ act code { slots pin  say "Your code is the default, {{ pin }}." when pin = "000
 example tell(stock=7) -> "We have it in stock, with 7 left."
 """
 SOLD_OUT = 'say "Sorry, it is sold out, with {{ stock.value }} left." when %s'
-JINJA = "say \"It is {{ 'sold out' if %s else 'in stock' }}, with {{ stock.value }} left{{ ' of ' ~ usual.value if usual }}.\""
+JINJA = "say \"It is {{ 'sold out' if %s else 'in stock' }}, with {{ stock.value }} left"
+JINJA += "{{ ' of ' ~ usual.value if usual }}.\""
 
 
 @pytest.fixture
