@@ -16,7 +16,7 @@ from .output import emit, note, say
 @click.option("--strict", is_flag=True, help="Make warnings errors.")
 @click.option("--trials", type=click.IntRange(0), default=200, show_default=True, help="How many random MRs to try.")
 @options.seed
-@click.option("--learned", is_flag=True, help="Hold `accept` lines to the light classifiers too. Takes seconds.")
+@click.option("--learned", is_flag=True, help="Hold every test line to the judge too. Takes seconds.")
 @options.input_file
 @click.option("--format", "output_format", type=click.Choice(["text", "jsonl", "github", "sarif"]), default="text")
 def command(specs: tuple[Path, ...], strict: bool, input_file: Path | None, output_format: str, **effort: int) -> None:

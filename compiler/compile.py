@@ -18,6 +18,7 @@ from .spec.blocks import read_block
 from .spec.bundle import SPEC_FORMAT, Act, Bundle, Example, Ranker, SpecTest, Style
 from .spec.comparisons import find_value_tests
 from .spec.declarations import name_of
+from .spec.language import is_judged
 from .spec.names import resolve_language, resolve_names
 from .spec.notes import GaveUp, Notes, Place
 from .spec.rankers import DEFAULT_RANKER, preset, ranker_of
@@ -94,6 +95,8 @@ class _Compiler:
         start = Span(file, 1, 1, 1, self.sources[file].partition("\n")[0])
         language = next((statement for statement in statements if statement.rule == "language"), None)
         self.bundle.language = name_of(language) if language else "en"
+        if not is_judged(self.bundle.language):
+            self.bundle.check.phrasing = "attested"
         self._use("std/prompts", start, (file,))
         self._use(f"std/{self.bundle.language}", language.span if language else start, (file,))
         self._declare_all(statements, (file,))

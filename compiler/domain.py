@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .checks.checker import Checker
     from .meaning.sampler import Sampler
     from .meaning.standins import Shot, StandIns
+    from .premise import Premise
     from .prompts import Prompter
 
 
@@ -46,6 +47,11 @@ class Domain:
 
         return delexicalize(self.checker, shape, text)
 
+    def premise(self, mr: MR, text: str) -> "Premise | None":
+        from .premise import premise_of
+
+        return premise_of(self.checker, self._neutral_stand_ins, mr, text)
+
     def sampler(self, seed: int = 0) -> "Sampler":
         from .meaning.sampler import Sampler
 
@@ -65,6 +71,13 @@ class Domain:
         from .meaning.standins import StandIns
 
         return StandIns(self.shapes, self.validator)
+
+    @cached_property
+    def _neutral_stand_ins(self) -> "StandIns":
+        """So that no new example can change a verdict."""
+        from .meaning.standins import StandIns
+
+        return StandIns(self.shapes, self.validator, from_examples=False)
 
     @cached_property
     def checker(self) -> "Checker":

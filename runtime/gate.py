@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable
 
 from ..compiler.spec.patterns import fill
-from ..compiler.verdicts import Problem, Verdict
+from ..compiler.verdicts import DOUBTS, Problem, Verdict
 from .judge import Judge
 from .phrasebook.file import PhrasebookFile
 from .phrasebook.rejections import Rejections
@@ -12,6 +12,7 @@ from .requests import Request
 REJECTED = "a reviewer rejected this text"
 
 _MOST_COINCIDENCES = 20_000
+_WORDING = frozenset(["new-word", "preposition", "aside"])  # the doubts that hold or fall with a sentence alone
 
 
 class Gate:
@@ -47,8 +48,16 @@ class Gate:
         if (kinds := self._coincidences.get(key := (shape.identity, pattern, *map(values.index, values)))) is None:
             if len(self._coincidences) >= _MOST_COINCIDENCES:
                 self._coincidences.clear()
-            kinds = self._coincidences[key] = {p.kind for p in self.domain.checker.check(request.mr, text).problems}
+            kinds = self._coincidences[key] = {p.kind for p in self._faults(request, text, DOUBTS)}
         return text if kinds <= {"length", *(overrides or ())} else None
+
+    def admits_joined(self, request: Request, text: str) -> bool:
+        """Returns whether a text that is made of stored ones passes. The judge has read each, so it takes no model."""
+        return not self._faults(request, text, _WORDING) and not self.is_rejected(request, text)
+
+    def _faults(self, request: Request, text: str, settled: frozenset[str]) -> list[Problem]:
+        problems = self.domain.checker.check(request.mr, text).problems
+        return [problem for problem in problems if not (self.judge.is_open and problem.rule in settled)]
 
     def is_rejected(self, request: Request, text: str, approved: bool = False) -> bool:
         return self._rejections.bar(request.shape, text, approved)

@@ -11,6 +11,8 @@ from .extras import require
 if TYPE_CHECKING:
     import torch
 
+_HINT = "give the name of a Hugging Face model, or a folder with config.json and safetensors weights"
+
 
 def load_config(name: str) -> Any:
     return _load("AutoConfig", name)
@@ -36,7 +38,7 @@ def model_folder(name: str) -> Path:
     require("llm", "running a model", "torch", "transformers")
     if Path(name).expanduser().is_dir():
         return Path(name).expanduser()
-    with _explained(name):
+    with explained(name):
         return _cached(name) or _download(name)
 
 
@@ -69,20 +71,16 @@ def _load(kind: str, name: str, **options: Any) -> Any:
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    with _explained(name):
+    with explained(name):
         return getattr(transformers, kind).from_pretrained(
             folder, local_files_only=True, trust_remote_code=False, **options
         )
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def explained(name: str, hint: str = _HINT) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # the hub, its HTTP client, safetensors and transformers share no base class
         reason = next(iter(str(error).strip().splitlines()), type(error).__name__)
-        raise fault(
-            "missing-model",
-            f"can't load the model `{name}`: {reason}",
-            hint="give the name of a Hugging Face model, or a folder with config.json and safetensors weights",
-        ) from error
+        raise fault("missing-model", f"can't load the model `{name}`: {reason}", hint=hint) from error

@@ -30,6 +30,7 @@ class Settings(TypedDict, total=False):
     encoder: str | None
     max_words: int | None
     max_characters: int | None
+    vocabulary: Literal["open", "closed"] | None
     phrasing: Literal["free", "attested"] | None
     act_classifier: str | None
     acceptability: str | None

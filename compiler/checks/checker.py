@@ -1,10 +1,9 @@
 """Runs every rule check."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import groupby, islice, pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from ...dsl.mr import MR, acts_of, walk
@@ -18,23 +17,13 @@ from .lexicon import Lexicon
 from .phrasing import Phrasing, phrasings_of
 from .reading import Reading
 from .rivals import rivals_of
-from .scanner import PUNCTUATION, Item, Scanner
-from .sentences import dangling_predicate, is_fragment, loose_part, sentences_of, spliced_command
+from .scanner import PUNCTUATION, Scanner
 from .tokens import Tokenizer
 from .typography import tidied
-from .usage import (
-    Usage,
-    choices_of,
-    is_question,
-    negation_key,
-    repeats_of,
-    subject_verbs,
-    unsupported_items,
-)
+from .usage import Usage, unsupported_items
+from .wording import act_problems, additions, unattested_uses, unsaid_relations
 
 MAX_TEXT_CHARACTERS = 10_000
-
-_PLACEHOLDER = re.compile(r"\w*_\w*|[{}<>]")
 
 
 class _Situation(NamedTuple):
@@ -99,7 +88,7 @@ class Expectation:
         licences |= {f"act {act.act_class}" for act in self.acts}
         self._relations = Counter(node.name for node in walk(mr) if node.kind == "relation")
         licences |= {f"relation {name}" for name in self._relations}
-        self.scanner = Scanner(checker.lexicon, self.facts, licences)
+        self.scanner = Scanner(checker.lexicon, self.facts, licences, {act.name for act in self.acts})
         self._rivals = rivals_of(self.facts)
 
     def read(self, text: str) -> Reading:
@@ -110,188 +99,89 @@ class Expectation:
         return template_answer(self.checker.shapes.values, self.mr)
 
     @cached_property
-    def _usages(self) -> list[Usage]:
+    def usages(self) -> list[Usage]:
         """What the template answer shows, and the examples whose wording is fair for this MR."""
         own = Usage()
-        own.learn(self._template_reading)
+        own.learn(self.template_reading)
         return [own, *(usage for theirs, usage in self.checker.usages.items() if theirs.teaches(self.situation))]
 
     @cached_property
-    def _template_reading(self) -> Reading:
+    def template_reading(self) -> Reading:
         return self.read(self.template)
 
     @cached_property
     def situation(self) -> _Situation:
         return _Situation(self.checker.classes_of(self.mr), self.checker.shapes.passed_tests(self.mr))
 
-    def _attested(self, key: str) -> bool:
-        return any(key in usage.words for usage in self._usages)
+    def attests(self, key: str) -> bool:
+        """Returns whether the template or an example has this word."""
+        return any(key in usage.words for usage in self.usages)
+
+    @cached_property
+    def reserved(self) -> set[tuple[str, str]]:
+        """The pairs of words that the template has for the usual values and drops for these, as "in stock" for 0."""
+        stand_ins, tokenizer = self.checker.stand_ins, self.checker.tokenizer
+        if not self.situation.passed or stand_ins.is_usual(shape := self.checker.shapes.of(self.mr)):
+            return set()
+        usual = self.checker.expect(stand_ins.usual(shape).lexicalized).template_reading.items
+        pairs = {(a.key, b.key) for a, b in pairwise(usual) if not (a.hits or b.hits or {a.key, b.key} & PUNCTUATION)}
+        own = [usage.pairs for theirs, usage in self.checker.usages.items() if theirs == self.situation]
+        return {pair for pair in pairs.difference(self.usages[0].pairs, *own) if not tokenizer.function >= {*pair}}
 
     def tidied(self, text: str) -> str:
         return tidied(self.read(text), self.template) if len(text) <= MAX_TEXT_CHARACTERS else text
 
-    def cannot_pass(self, partial: str) -> bool:
-        """Returns whether no continuation of `partial`, which ends with a whole word, can pass."""
+    def cannot_pass(self, partial: str, is_open: bool) -> bool:
+        """Returns whether no continuation of `partial`, which ends with a whole word, can pass.
+
+        Where the vocabulary `is_open`, a new word alone is no reason.
+        """
         items = self.scanner.scan(partial, self.checker.tokenizer.tokens(partial), partial=True)
-        if any(not item.licensed and item.key not in PUNCTUATION and not self._attested(item.key) for item in items):
+        added = [item for item in unsupported_items(items) if not self.attests(item.key)]
+        if any(
+            not (is_open and problem.is_doubt)
+            for problem in additions(partial, items, added, self.facts, self.checker.lexicon)
+        ):
             return True
         limit = self.bundle.check.max_words
         return bool(limit and len(partial.split()) > limit) or any(forbidden_phrases(items, self.checker.lexicon))
 
     def judge(self, text: str) -> Verdict:
+        """Returns the problems that the rules find, their doubts among them."""
         required = len({(f.identity, None if f.frame else f.entity) for f in self.facts if f.required})
         if len(text) > max(MAX_TEXT_CHARACTERS, 2 * len(self.template)):
-            return Verdict([Problem("length", "the text is far too long", (0, len(text)))], [], required, required)
-        reading = self.read(text)
-        unsupported = unsupported_items(reading)
+            problem = Problem("length", "the text is far too long", (0, len(text)), None, "length")
+            return Verdict([problem], [], required, required)
+        reading, usages = self.read(text), self.usages
+        unsupported = unsupported_items(reading.items)
         problems = list(reading.slot_problems(unsupported))
-        problems += self._additions(reading, [item for item in unsupported if not self._attested(item.key)])
-        problems += self._act_problems(reading)
-        problems += self._unsaid_relations(reading)
-        problems += self._reserved_wordings(reading)
-        problems += self._usage_problems(reading)
-        problems += form_problems(reading, self.checker.shapes.language, self.bundle.check)
-        if not problems and self.bundle.check.phrasing == "attested":
+        added = [item for item in unsupported if not self.attests(item.key)]
+        alike = [usage for theirs, usage in self.checker.usages.items() if theirs.classes == self.situation.classes]
+        problems += [
+            *additions(text, reading.items, added, self.facts, self.checker.lexicon),
+            *act_problems(reading, self.acts, [usages[0], *alike]),
+            *unsaid_relations(reading, self.template_reading, self._relations),
+            *unattested_uses(reading, usages, self.checker.neighbours, self.reserved),
+            *form_problems(reading, self.checker.shapes.language, self.bundle.check),
+        ]
+        if self.bundle.check.phrasing == "attested" and not problems:
             problems += islice(self._new_phrasings(reading), 1)
         mentions = [Mention(m.facts[0].name, m.span) for m in reading.mentions if m.facts]
         options = len({fact.identity for fact in self.facts if not fact.required and fact not in reading.said})
         return Verdict(problems, mentions, required, len(reading.unsaid), options)
 
-    def _additions(self, reading: Reading, unsupported: list[Item]) -> Iterator[Problem]:
-        unknown = []
-        for item in unsupported:
-            written, entry = reading.written(item), item.entry
-            if _PLACEHOLDER.fullmatch(written):
-                yield Problem("placeholder", f"`{written}` looks like a placeholder", item.span)
-            elif entry.acts:
-                yield Problem("act", f"`{written}` belongs to act `{min(entry.acts)}`", item.span)
-            elif slot := entry.values[0][0] if entry.values else min(entry.cues, default=None):
-                yield Problem("addition", f"`{written}` says of `{slot}` what the MR does not", item.span, slot)
-            else:
-                unknown.append(item)
-        for _, run in groupby(enumerate(unknown), lambda pair: pair[1].index - pair[0]):
-            items = [item for _, item in run]
-            span = (items[0].start, items[-1].end)
-            yield Problem(
-                "addition", f"nothing in the MR or the spec supports `{reading.text[span[0] : span[1]]}`", span
-            )
-        for negator in reading.idle_negators:
-            if not self._attested(negation_key(reading, negator)):
-                yield Problem("addition", "this denies something that the MR does not", negator.span)
-
-    def _act_problems(self, reading: Reading) -> Iterator[Problem]:
-        whole = (0, len(reading.text))
-        cued = {act for item in reading.items for act in item.entry.acts}
-        for act in {act.name: act for act in self.acts}.values():
-            if act.name not in cued and (reading.missing_denials if act.denies else act.cues):
-                yield Problem("act", f"no word marks the text as `{act.name}`", whole)
-        if any(act.ordered for act in self.acts):
-            order = [self.facts.index(m.facts[0]) for m in reading.mentions if m.facts and m.facts[0].required]
-            if order and max(order) != order[-1]:
-                yield Problem("act", "the last slot of the MR must be the last one said", whole)
-        moods = {act.mood for act in self.acts}
-        fair = self._usages[0].questions.union(
-            *(
-                usage.questions
-                for theirs, usage in self.checker.usages.items()
-                if theirs.classes == self.situation.classes
-            )
-        )
-        if "question" in moods or "any" in moods or moods == {"statement"}:
-            fair = {True} if "question" in moods else {True, False} if "any" in moods else {False}
-        if is_question(reading) not in fair:
-            yield Problem("act", "a statement is wanted" if False in fair else "a question is wanted", whole)
-
-    def _unsaid_relations(self, reading: Reading) -> Iterator[Problem]:
-        """A relation that does more than add must be said as often as the MR holds it and the template says it."""
-        for name, count in self._relations.items():
-            if connectives := self.checker.lexicon.connectives[name]:
-                said, wanted = (
-                    sum(item.key in connectives and not item.hits for item in one.items)
-                    for one in (reading, self._template_reading)
-                )
-                if said < min(count, wanted):
-                    yield Problem("relation", f"no word says the relation `{name}`", (0, len(reading.text)))
-
-    def _reserved_wordings(self, reading: Reading) -> Iterator[Problem]:
-        for first, second in pairwise(reading.items) if self._reserved else ():
-            if (first.key, second.key) in self._reserved:
-                span = first.start, second.end
-                yield Problem("addition", f"the spec says `{reading.text[slice(*span)]}` only of other values", span)
-
-    @cached_property
-    def _reserved(self) -> set[tuple[str, str]]:
-        """The pairs of words that the template has for the usual values and drops for these, as "in stock" for 0."""
-        stand_ins, tokenizer = self.checker.stand_ins, self.checker.tokenizer
-        if not self.situation.passed or stand_ins.is_usual(shape := self.checker.shapes.of(self.mr)):
-            return set()
-        usual = self.checker.expect(stand_ins.usual(shape).lexicalized)._template_reading.items
-        pairs = {(a.key, b.key) for a, b in pairwise(usual) if not (a.hits or b.hits or {a.key, b.key} & PUNCTUATION)}
-        own = [usage.pairs for theirs, usage in self.checker.usages.items() if theirs == self.situation]
-        return {pair for pair in pairs.difference(self._usages[0].pairs, *own) if not tokenizer.function >= {*pair}}
+    def familiarity(self, text: str) -> float:
+        """Returns 1 if the examples and the template attest all of the text's phrasing, and less for each part that is new."""
+        return 1 / (1 + sum(1 for _ in self._new_phrasings(self.read(text[:MAX_TEXT_CHARACTERS]))))
 
     def _new_phrasings(self, reading: Reading) -> Iterator[Problem]:
         for phrasing, span in phrasings_of(reading):
             if not any(phrasing in known for known in self._phrasings):
-                yield Problem("garbled", f"no example is worded like `{reading.text[slice(*span)]}`", span)
+                yield Problem(
+                    "garbled", f"no example is worded like `{reading.text[slice(*span)]}`", span, None, "phrasing"
+                )
 
     @cached_property
     def _phrasings(self) -> list[set[Phrasing]]:
         taught = [known for theirs, known in self.checker.phrasings.items() if theirs.teaches(self.situation)]
-        return [{*dict(phrasings_of(self._template_reading))}, *taught]
-
-    def familiarity(self, text: str) -> float:
-        """1 if the examples and the template attest all of the text's phrasing, and less for each that they don't."""
-        return 1 / (1 + sum(1 for _ in self._new_phrasings(self.read(text[:MAX_TEXT_CHARACTERS]))))
-
-    def _usage_problems(self, reading: Reading) -> Iterator[Problem]:
-        """Familiar words in an arrangement that the spec gives no ground for."""
-        usages, lexicon = self._usages, self.checker.lexicon
-        for name, item in repeats_of(reading):
-            if not any(name in usage.repeats for usage in usages):
-                yield Problem(
-                    "repetition", f"`{reading.written(item)}` is said again", item.span, name if item.hits else None
-                )
-        for mention in reading.mentions:
-            if (
-                mention.facts
-                and mention.facts[0].concrete
-                and (cue := reading.cues.claimant(mention, mention.facts[0]))
-            ):
-                message = f"`{reading.written(cue)}` does not go with `{reading.written(mention)}`"
-                yield Problem("garbled", message, (cue.start, mention.end), mention.facts[0].name)
-            facts = [fact for fact in mention.facts if fact.concrete and fact.slot.type in ("text", "number")]
-            known, bound = (self.checker.neighbours, usages[0].neighbours), reading.cues.bound(mention)
-            if bound and not any((f.name, f"{bound} _") in seen for f in mention.facts for seen in known):
-                yield Problem("addition", f"`{bound}` makes a limit of a value", mention.span, mention.facts[0].name)
-            for near in reading.cues.neighbours(mention) if facts and facts == mention.facts else ():
-                if not any((f.name, near) in seen or reading.cues.owns(mention, f) for f in facts for seen in known):
-                    message = f"`{near.replace('_', reading.written(mention))}` is not how `{facts[0].name}` is said"
-                    yield Problem("garbled", message, mention.span, facts[0].name)
-        for person, verb in subject_verbs(reading):
-            doers = {doer for doer in lexicon.persons for usage in usages if (doer, verb) in usage.subject_verbs}
-            if doers and person.key not in doers:
-                yield Problem("act", f"no example says `{verb}` of `{reading.written(person)}`", person.span)
-        if not any(first in lexicon.alternatives for first, _ in usages[0].pairs):
-            for item in choices_of(reading):
-                yield Problem(
-                    "addition", f"`{reading.written(item)}` makes a choice of values that all hold", item.span
-                )
-        attested, openings = [usage.pairs for usage in usages], set().union(*(usage.openings for usage in usages))
-        for sentence in sentences_of(reading):
-            span, asks = (sentence[0].start, sentence[-1].end), sentence[-1].key == "?"
-            if sentence[0].key in lexicon.auxiliaries and sentence[-1].key == "." and not sentence[0].hits:
-                if sentence[0].key not in openings:
-                    yield Problem("garbled", "this is worded as a question and written as a statement", span)
-            elif is_fragment(sentence, reading) and not any(usage.fragments for usage in usages):
-                yield Problem("garbled", "this sentence has no verb", span)
-            elif start := (
-                dangling_predicate(sentence, reading, attested)
-                or spliced_command(sentence, reading, attested, openings)
-                or (not any(usage.loose_parts for usage in usages) and loose_part(sentence, reading))
-            ):
-                yield Problem("garbled", f"only a comma joins `{reading.written(start)}` to its sentence", start.span)
-            elif not asks and not any(item.hits or item.entry.acts for item in sentence):
-                pairs = [(a.key, b.key) for a, b in pairwise(sentence) if b.key not in PUNCTUATION]
-                if any(all(pair not in usage.pairs for usage in usages) for pair in pairs):
-                    yield Problem("addition", "this sentence says nothing that is in the MR", span)
+        return [{*dict(phrasings_of(self.template_reading))}, *taught]

@@ -94,12 +94,14 @@ class Cues:
     def _cued_alike(self, mention: Item, cue: list[str]) -> bool:
         return any(cue in self.lexicon.weak_cues[fact.slot.name] for fact, _ in mention.hits)
 
-    def objection(self, mention: Item, fact: Fact) -> str | None:
-        """Why the mention can't be this fact's, if the cues say so."""
+    def objection(self, mention: Item, fact: Fact) -> tuple[str, str] | None:
+        """Returns the reason that nearby cues give this value to another slot, with the rule's name, or None."""
         if not fact.concrete or fact.slot.form == "verbatim":
             return None
         if fact.slot.type in ("text", "number") and (cue := self.claimant(mention, fact)):
-            return f"stands by `{cue.key}`, a cue of `{min(cue.entry.cues & self._slots.keys())}`"
+            rival = self._slots[min(cue.entry.cues & self._slots.keys())]
+            is_alike = (rival.type, rival.form) == (fact.slot.type, fact.slot.form)  # a name is never read as a price
+            return f"stands by `{cue.key}`, a cue of `{rival.name}`", "cue" if is_alike else "missing-cue"
         if self.owns(mention, fact) or self._continues(mention, fact):
             return None
         counts = any(item.hits for item in self.items[mention.index + 1 : mention.index + 2])
@@ -109,14 +111,14 @@ class Cues:
             and not counts
             and mention.key != fact.wording
         ):
-            return "is not a count here"
+            return "is not a count here", "cue"
         rivals = [other for other, _ in mention.hits if other.name != fact.name and self.owns(mention, other)]
         if rivals:
-            return f"reads as `{rivals[0].name}`"
+            return f"reads as `{rivals[0].name}`", "cue"
         slot = fact.slot
         contested = slot.name in self._contested and (slot.form or not all(map(self.lexicon.is_weak, slot.cues)))
         if (slot.needs_cue or contested) and slot.name in self.lexicon.cued:
-            return f"has no word beside it that marks it as `{fact.name}`"
+            return f"has no word beside it that marks it as `{fact.name}`", "missing-cue"
         return None
 
     def _continues(self, mention: Item, fact: Fact) -> bool:

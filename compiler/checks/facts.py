@@ -29,6 +29,15 @@ class Fact:
     owners: tuple[tuple[Hashable, Hashable], ...] = ()  # (kind, which one) of its act, and of its nested slot
     exact: str = ""  # its one right written form, if it has one
 
+    is_option: bool = False  # the spec lets it go unsaid, unless it tells what an act is about
+    hidden: bool = False  # it is sensitive
+
+    @property
+    def has_paraphrases(self) -> bool:
+        """Whether other words than the spec's can say it. A name, a number or a typed value must stand as it is."""
+        is_worded = (self.slot.type in ("enum", "bool") and not self.slot.delex) or (self.value == "0" and self.slot.no)
+        return bool(self.special or (is_worded and not self.hidden))
+
     @property
     def concrete(self) -> bool:
         return not self.special
@@ -50,7 +59,7 @@ class Fact:
         return (*self.path, self.slot.name, f"{self.slot.name} = {self.value}")
 
     def describe(self) -> str:
-        if self.special or self.slot.sensitive:
+        if self.special or self.hidden:
             return f"`{self.name}`"
         return f"`{self.name}` ({self.value if isinstance(self.value, str) else 'yes' if self.value else 'no'})"
 
@@ -68,6 +77,8 @@ class FactReader:
             for at, node in enumerate(slots):
                 for fact in self._of(node, entity, ()):
                     fact.owners = ((act, entity), ((entity, node.name), at)) if node.children else ((act, entity),)
+                    fact.is_option = not fact.required
+                    fact.hidden = any(self.bundle.slots[name].sensitive for name in (*fact.path, fact.slot.name))
                     facts.append(fact)
         if not all(fact.required for fact in facts):
             _require_telling_options(facts, self.values.order)
@@ -84,6 +95,7 @@ class FactReader:
         if special := special_of(node) or ("topic" if node.children and slot.cues and slot.needs_cue else ""):
             topics = [slot.label, *slot.yes, *slot.unit, *(cue for cue in slot.cues if not self.lexicon.is_weak(cue))]
             topics += self.lexicon.plain(slot.no, slot.yes) if special == "asked" and slot.type == "bool" else []
+            topics += [slot.ask.rstrip("? ")] if special == "asked" and slot.ask and "{" not in slot.ask else []
             part = "part" if special == "topic" else ""  # it tells whose parts the values near it are
             yield Fact(slot, special, entity, path, part, required, special, self._keys(topics, special == "empty"))
         elif not node.children:

@@ -25,7 +25,7 @@ def forbidden_phrases(items: list[Item], lexicon: Lexicon) -> Iterator[Problem]:
                 if (banned or not in_a_value) and (last := _match(words, index, phrase, lexicon)):
                     span, text = (word.item.start, last.end), " ".join(phrase)
                     why = f"the spec bans `{text}`" if banned else f"`{text}` is not how the language goes"
-                    yield Problem("banned" if banned else "garbled", why, span)
+                    yield Problem("banned" if banned else "garbled", why, span, None, "forbidden")
 
 
 def _words(item: Item) -> list[_Position]:

@@ -1,4 +1,4 @@
-"""Checks of a text's form, whatever it says: cut off, too long, banned, or plainly ungrammatical."""
+"""Checks of a text's form, whatever it says: cut off, too long, banned, or at odds with a value."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -18,56 +18,61 @@ def form_problems(reading: Reading, language: Language, limits: CheckSettings) -
     text, items, lexicon = reading.text, reading.items, reading.lexicon
     whole = (0, len(text))
     if limits.max_words and len(text.split()) > limits.max_words:
-        yield Problem("length", f"the text has more than {limits.max_words} words", whole)
+        yield Problem("length", f"the text has more than {limits.max_words} words", whole, None, "length")
     if limits.max_characters and len(text) > limits.max_characters:
-        yield Problem("length", f"the text has more than {limits.max_characters} characters", whole)
+        yield Problem("length", f"the text has more than {limits.max_characters} characters", whole, None, "length")
     if not any(item.hits or item.key[0].isalnum() for item in items):
-        yield Problem("truncation", "the text has no words", whole)
+        yield Problem("truncation", "the text has no words", whole, None, "truncation")
         return
     last = next((item for item in reversed(items) if item.hits or item.key not in "\"”')"), items[-1])
     if not last.hits and (last.key in ("...", "…", ",", ";", ":", "-") or last.key in lexicon.tokenizer.function):
-        yield Problem("truncation", "the text breaks off", last.span)
+        yield Problem("truncation", "the text breaks off", last.span, None, "truncation")
     marks = [item.key for item in items if not item.hits]
     if marks.count("(") != marks.count(")") or marks.count('"') % 2:
-        yield Problem("garbled", "a bracket or quotation mark has no partner", whole)
+        yield Problem("garbled", "a bracket or quotation mark has no partner", whole, None, "punctuation")
     if not items[0].hits and items[0].key in ",.;:!?)":
-        yield Problem("garbled", "the text starts with punctuation", items[0].span)
+        yield Problem("garbled", "the text starts with punctuation", items[0].span, None, "punctuation")
     yield from forbidden_phrases(items, lexicon)
     for first, second in pairwise(items):
-        if why := _misfit(reading, first, second, language):
-            yield Problem("garbled", f"`{text[first.start : second.end]}` {why}", (first.start, second.end))
+        for rule, why in (
+            ("agreement", _disagreement(reading, first, second, language)),
+            ("punctuation", _bad_marks(reading, first, second)),
+        ):
+            if why:
+                yield Problem(
+                    "garbled", f"`{text[first.start : second.end]}` {why}", (first.start, second.end), None, rule
+                )
 
 
-def _misfit(reading: Reading, first: Item, second: Item, language: Language) -> str | None:
-    lexicon, text = reading.lexicon, reading.text
-    if first.hits:
-        fact = first.hits[0][0]
-        if _is_cut_possessive(reading, first, second, language):
-            return "is not a possessive"
-        if not (fact.concrete and fact.slot.unit and second.key == lexicon.tokenizer.key(fact.slot.unit[0])):
-            return None
-        written, unit = reading.written(second).casefold(), fact.slot.unit[0].casefold()
-        after = reading.items[second.index + 1].key if second.index + 1 < len(reading.items) else "."
-        modifies = (
-            written == unit and after[0].isalnum() and after not in lexicon.tokenizer.function
-        )  # "a 9 hour battery"
-        is_word = written in (unit, language.plural(unit))
-        return (
-            "does not agree"
-            if is_word and not modifies and written != language.counted(str(fact.value), unit)
-            else None
+def _disagreement(reading: Reading, first: Item, second: Item, language: Language) -> str | None:
+    """Returns what is wrong with an article, a unit or a possessive. These depend on a value, which the judge never sees."""
+    if not first.hits:
+        is_wrong = first.key in language.words.indefinite and first.key != language.article(
+            reading.text[second.start :]
         )
-    if not second.hits and second.key in _MARKS_BARRED_AFTER.get(first.key, ()):
+        return "has the wrong article" if is_wrong else None
+    fact, tokenizer = first.hits[0][0], reading.lexicon.tokenizer
+    if _is_cut_possessive(reading, first, second, language):
+        return "is not a possessive"
+    if not (fact.concrete and fact.slot.unit and second.key == tokenizer.key(fact.slot.unit[0])):
+        return None
+    written, unit = reading.written(second).casefold(), fact.slot.unit[0].casefold()
+    after = reading.items[second.index + 1].key if second.index + 1 < len(reading.items) else "."
+    has_article = first.index and reading.items[first.index - 1].key in language.words.indefinite
+    modifies = written == unit and (
+        has_article or (after[0].isalnum() and after not in tokenizer.function)
+    )  # "a 9 hour battery"
+    is_word = written in (unit, language.plural(unit))
+    return "does not agree" if is_word and not modifies and written != language.counted(str(fact.value), unit) else None
+
+
+def _bad_marks(reading: Reading, first: Item, second: Item) -> str | None:
+    if first.hits or second.hits:
+        return None
+    if second.key in _MARKS_BARRED_AFTER.get(first.key, ()):
         return "is one mark too many"
-    if not second.hits and second.key in SENTENCE_ENDS | {","} and (first.key in lexicon.dangling or first.key in ",;"):
-        return None if second.key == "," and first.key not in lexicon.articles | {","} else "breaks off"
-    if first.key in lexicon.prepositions and second.key == "." and first.index and reading.items[first.index - 1].hits:
-        return "breaks off"
-    if first.entry.cues and not second.hits and second.key in SENTENCE_ENDS - {"?"} | {","}:
-        return "breaks off" if first.key.rpartition(" ")[2] in lexicon.prepositions else None
-    if first.key in language.words.indefinite and first.key != language.article(text[second.start :]):
-        return "has the wrong article"
-    return None
+    dangling = reading.lexicon.articles if second.key == "," else reading.lexicon.dangling
+    return "breaks off" if second.key in SENTENCE_ENDS | {","} and first.key in dangling else None
 
 
 def _is_cut_possessive(reading: Reading, name: Item, mark: Item, language: Language) -> bool:

@@ -31,12 +31,12 @@ class Lexicon:
         self.articles, self.prepositions = self._set(words.articles), self._set(words.prepositions)
         self.determiners, self.auxiliaries = self._set(words.determiners) | self.articles, self._set(words.auxiliaries)
         self.subjects, self.linkers = self._set(words.subjects), self._set(words.linkers)
-        self.persons, self.free = self._set(words.persons), tokenizer.function - self._set(words.marked)
-        self.bounds, self.participles = self._set(words.bounds), tuple(words.participles)
+        self.free = tokenizer.function - self._set(words.marked)
+        self.bounds = self._set(words.bounds)
         self.additives, self.alternatives = self._set(words.additives), self._set(words.alternatives)
         self.contrasts, self.conjunctions = self._set(words.contrasts) | {";"}, self._set(words.conjunctions)
         self.connectors = self.additives | self.alternatives | {","}
-        self.dangling, self.relatives = self._set(words.dangling), self._set(words.relatives)
+        self.dangling = self._set(words.dangling)
         # By first word: each phrase that can't stand in a text, and whether the spec bans it.
         self.forbidden: dict[str, list[tuple[list[str], bool]]] = {}
         for phrase in [*words.never, *bundle.ban]:
@@ -48,12 +48,12 @@ class Lexicon:
             self.forbidden.setdefault("".join(keys[:1]), []).append((keys, phrase in bundle.ban))
         self.units = self._set(unit for slot in bundle.slots.values() for unit in slot.unit)
         self.list_words = self.connectors | self.prepositions | self.units  # all that stands between a list's values
-        self.joiners = self.additives | self.conjunctions | self.contrasts
         self.derived = self._set([*words.derived, *pairs(words.numbers).values()]) - tokenizer.function
         self.negators = self._set(words.negators)
         # A cue of function words alone, such as "by", counts only just before its value.
         self.weak_cues: dict[str, list[list[str]]] = {}
         self.cued: set[str] = set()
+        self.value_cues: set[tuple[str, str, str]] = set()  # slot, value and cue
         for operator, phrases in (("not", words.negators), ("dontcare", words.dontcare), ("unknown", words.unknown)):
             for entry in self._entries(phrases):
                 entry.operator = operator
@@ -106,6 +106,7 @@ class Lexicon:
         said = {"yes": slot.yes, "no": self.plain(slot.no, slot.yes)}
         for key, value in slot.values.items():
             said[key] = [*said.get(key, ()), *value.phrases, *value.cues]
+            self.value_cues |= {(slot.name, key, cue) for cue in self._set(value.cues)}
             self._allow(value.allow, f"{slot.name} = {key}")
         for key, phrases in said.items() if not slot.silent else ():
             for entry in self._entries(phrases):

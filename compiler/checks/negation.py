@@ -8,7 +8,7 @@ def mark_scopes(items: list[Item], lexicon: Lexicon, denials: int) -> tuple[list
     """Sets each mention's scope. Returns the negators that govern nothing, and how many `denials` found no negator."""
     idle = []
     for item in items:
-        if item.entry.operator != "not" or item.hits or item.entry.acts:
+        if item.entry.operator != "not" or item.hits or item.marks_act:
             continue
         subjects = _subjects(items, item, lexicon)
         governed = [] if subjects and _expects_negation(subjects[0][0]) else _objects(items, item, lexicon)

@@ -5,14 +5,13 @@ from itertools import pairwise
 
 from .reading import Reading
 from .scanner import Item
-from .sentences import sentences_of
 
 Phrasing = tuple[str, str] | frozenset[str]
 
 
 def phrasings_of(reading: Reading) -> Iterator[tuple[Phrasing, tuple[int, int]]]:
     """Each pair of neighbouring words, and the words that carry each sentence whichever slots it has; with spans."""
-    for sentence in [sentence for sentence in sentences_of(reading) if not sentence[0].is_verbatim]:
+    for sentence in [sentence for sentence in reading.sentences if not sentence[0].is_verbatim]:
         yield ("", _form(sentence[0])), sentence[0].span
         for first, second in pairwise(sentence):
             yield (_form(first), _form(second)), (first.start, second.end)

@@ -1,6 +1,7 @@
 """One text, read against one MR: which facts it says, and what is wrong with how it says them."""
 
 from collections.abc import Hashable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from ..verdicts import Kind, Problem
@@ -20,6 +21,7 @@ class _Objection(NamedTuple):
     fact: Fact
     kind: Kind
     why: str
+    rule: str
 
 
 class Reading:
@@ -37,11 +39,11 @@ class Reading:
         for mention in self.mentions:
             for fact, negated in mention.hits:
                 if objection := inexactness(text, self.items, mention, fact):
-                    self.objections[mention].append(_Objection(fact, "value", objection))
+                    self.objections[mention].append(_Objection(fact, "value", objection, "exact-form"))
                 elif objection := self._polarity(mention, fact, negated):
-                    self.objections[mention].append(_Objection(fact, "polarity", objection))
+                    self.objections[mention].append(_Objection(fact, "polarity", *objection))
                 elif objection := self.cues.objection(mention, fact):
-                    self.objections[mention].append(_Objection(fact, "binding", objection))
+                    self.objections[mention].append(_Objection(fact, "binding", *objection))
                 else:
                     mention.facts.append(fact)
         for word in [m for m in self.mentions if not m.facts and m.key in self.lexicon.tokenizer.function]:
@@ -52,25 +54,28 @@ class Reading:
         for owners in rivals:
             for mention in list(strays(self.mentions, owners)):
                 why = "stands among the values of something else"
-                self.objections[mention][:0] = [_Objection(fact, "binding", why) for fact in mention.facts]
+                self.objections[mention][:0] = [_Objection(fact, "binding", why, "rivals") for fact in mention.facts]
                 mention.facts = []
         self.said = self._said()
 
-    def _polarity(self, mention: Item, fact: Fact, negated: bool) -> str | None:
+    def _polarity(self, mention: Item, fact: Fact, negated: bool) -> tuple[str, str] | None:
+        """Returns why the mention is negated or waived as the fact is not, with the rule's name, or None."""
         if fact.special in ("dontcare", "unknown"):
-            reached = has_operator(self.items, mention, fact.special, self.lexicon)
-            return (
-                None if reached else f"is not said to be {'of no matter' if fact.special == 'dontcare' else 'unknown'}"
-            )
+            why = f"is not said to be {'of no matter' if fact.special == 'dontcare' else 'unknown'}"
+            return None if has_operator(self.items, mention, fact.special, self.lexicon) else (why, "unclear-negation")
         if fact.special == "asked":
             return None
         if not fact.frame and is_waived(self.items, mention, self.lexicon):
-            return "is said not to matter, or to be unknown"
+            return "is said not to matter, or to be unknown", "polarity"
         if mention.scope == "unsure":
-            return "may or may not be negated"
-        if negated != (mention.scope == "not"):
-            return "is said the wrong way round"
-        return None
+            return "may or may not be negated", "unclear-negation"
+        if negated == (mention.scope == "not"):
+            return None
+        # A word that the spec doesn't know may deny a value, as "leave the umbrella" does.
+        is_plain = not negated or all(
+            item.licensed for item in self.items if item.key[0].isalpha() and item.chunk == mention.chunk
+        )
+        return "is said the wrong way round", "polarity" if is_plain else "unclear-negation"
 
     def _bind_frames(self) -> None:
         frames = Frames(self.items, self.facts)
@@ -78,7 +83,7 @@ class Reading:
             for fact in list(mention.facts):
                 if objection := frames.objection(mention, fact):
                     mention.facts.remove(fact)
-                    self.objections[mention].insert(0, _Objection(fact, "binding", objection))
+                    self.objections[mention].insert(0, _Objection(fact, "binding", objection, "frame"))
 
     def _said(self) -> set[Fact]:
         """The facts with a mention. Two slots that hold the same name or number need one each."""
@@ -106,20 +111,27 @@ class Reading:
         explained: set[Item] = set()
         for fact in self.unsaid:
             objected = [(m, objection) for m in wrong for objection in self.objections[m] if objection.fact is fact]
-            changed = next((item for item in unsupported if _is_value_of(item, fact)), None)
+            changed = next((item for item in unsupported if fact.concrete and _is_value_of(item, fact)), None)
             if objected:
-                mention, objection = objected[0]
+                mention, (_, kind, why, rule) = objected[0]
                 explained.add(mention)
-                yield Problem(objection.kind, f"{fact.describe()} {objection.why}", mention.span, fact.name)
+                yield Problem(kind, f"{fact.describe()} {why}", mention.span, fact.name, rule)
             elif changed:
                 unsupported.remove(changed)
-                yield Problem("value", f"{fact.describe()} became `{self.written(changed)}`", changed.span, fact.name)
+                message = f"{fact.describe()} became `{self.written(changed)}`"
+                yield Problem("value", message, changed.span, fact.name, "changed-value")
             else:
-                yield Problem("omission", f"{fact.describe()} is not said", (len(self.text), len(self.text)), fact.name)
+                end, rule = len(self.text), "missing-option" if fact.is_option else "missing-value"
+                rule = "other-words" if fact.has_paraphrases else rule
+                yield Problem("omission", f"{fact.describe()} is not said", (end, end), fact.name, rule)
         for mention in [mention for mention in wrong if mention not in explained]:
-            fact, _, why = self.objections[mention][0]
+            fact, _, why, rule = self.objections[mention][0]
             if fact.concrete or mention.entry.values:  # a slot's name alone claims nothing
-                yield Problem("contradiction", f"{fact.describe()} {why} here", mention.span, fact.name)
+                yield Problem("contradiction", f"{fact.describe()} {why} here", mention.span, fact.name, rule)
+
+    @property
+    def sentences(self) -> list[list[Item]]:
+        return [list(sentence) for _, sentence in groupby(self.items, lambda item: item.sentence)]
 
     def written(self, item: Item) -> str:
         return self.text[item.start : item.end]

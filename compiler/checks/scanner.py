@@ -19,6 +19,7 @@ class Item:
     entry: Sense
     hits: list[tuple[Fact, bool]]  # the facts that it may say, and whether it must be negated to say each
     licensed: bool  # whether the MR or the spec supports it, whatever the examples show
+    marks_act: bool  # whether it is a cue of one of the MR's acts
     index: int = 0
     sentence: int = 0
     clause: int = 0  # parted by sentence ends and contrasts
@@ -48,7 +49,8 @@ class Item:
 
 
 class Scanner:
-    def __init__(self, lexicon: Lexicon, facts: list[Fact], licences: set[str]) -> None:
+    def __init__(self, lexicon: Lexicon, facts: list[Fact], licences: set[str], acts: set[str]) -> None:
+        self.acts = acts
         self.lexicon, self.licences = lexicon, licences | {EVERYWHERE}
         self.hits: dict[str, list[tuple[Fact, bool]]] = {}
         for fact in facts:
@@ -85,7 +87,15 @@ class Scanner:
                 end -= 1  # the comma of the cue "no," still parts the sentence
             entry = lexicon.entries.get(key, _NO_SENSE)
             licensed = bool(hits) or self._licensed(key, entry)
-            item = Item(key, tokens[position].start, tokens[end - 1].end, entry, hits, licensed)
+            item = Item(
+                key,
+                tokens[position].start,
+                tokens[end - 1].end,
+                entry,
+                hits,
+                licensed,
+                not self.acts.isdisjoint(entry.acts),
+            )
             if not hits:
                 clause += key in lexicon.contrasts
                 chunk += key in lexicon.contrasts or key in lexicon.connectors or key in lexicon.conjunctions

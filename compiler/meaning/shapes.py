@@ -5,7 +5,7 @@ plural category, and how it fares in the spec's conditions.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -85,8 +85,11 @@ class Shapes:
         self._has_secrets = any(slot.sensitive for slot in self.bundle.slots.values())
         self.tests_of = cache(self._unsettled_tests)
 
-    def of(self, mr: MR, ordered: bool = True, only_sensitive: bool = False) -> Shape:
-        """With `ordered`, slots stand as the spec declares them, so that their order in the MR makes no new shape."""
+    def of(self, mr: MR, ordered: bool = True, only_sensitive: bool = False, masked: Container[str] = ()) -> Shape:
+        """With `ordered`, slots stand as the spec declares them, so that their order in the MR makes no new shape.
+
+        The `masked` values are taken out even where the spec would keep them.
+        """
         bindings: dict[str, Binding] = {}
         placeholders: dict[tuple[str, str], Placeholder] = {}
         counts: dict[str, int] = {}
@@ -94,6 +97,7 @@ class Shapes:
         def placeholder(slot: Slot, name: str, value: str, hidden: bool, silent: bool) -> str:
             if known := placeholders.get((slot.name, value)):
                 return known
+            hidden = hidden or value in masked
             if (only_sensitive and not hidden) or not (binding := self.bind(slot, value, hidden, silent)):
                 return value
             name = SILENT + name if silent else name

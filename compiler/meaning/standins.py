@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice, tee
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from ...dsl.mr import MR, SPECIAL_SPELLINGS, Node, Placeholder, Quoted, map_values
@@ -32,7 +33,10 @@ class Shot(NamedTuple):
 
 
 class StandIns:
-    def __init__(self, shapes: Shapes, validator: Validator) -> None:
+    """Without `from_examples`, no example of the spec has a bearing on the values."""
+
+    def __init__(self, shapes: Shapes, validator: Validator, from_examples: bool = True) -> None:
+        self.from_examples = from_examples
         self.shapes, self.validator, self.bundle = shapes, validator, shapes.bundle
 
     def of(self, shape: Shape) -> Shape:
@@ -106,7 +110,8 @@ class StandIns:
             return all(held == (label in (outcomes or ())) for label, held, _ in results)
 
         for name, old in bindings.items():
-            values = chain(self._suggested(old, len(taken), chosen.values()), self._valid(old.slot, [name]))
+            made_up = (f"{old.slot.label.title()} {letter}" for letter in ascii_uppercase[1:])
+            values = chain(self._suggested(old, len(taken), chosen.values()), self._valid(old.slot, made_up))
             if turn is not None:
                 values = chain(self._valid(old.slot, extreme_values(old.slot, old.group)), values)
             bound = (self.shapes.bind(old.slot, value, old.hidden, name.startswith(SILENT)) for value in values)
@@ -150,7 +155,7 @@ class StandIns:
     def seen_values(self) -> dict[str, list[str]]:
         """The values of each slot in the examples, the rarest first: a model confuses a stand-in with its shots."""
         seen: dict[str, Counter[str]] = {}
-        for example in self.examples:
+        for example in self.examples if self.from_examples else ():
             for node, slot, _, silent in leaves_of(self.bundle, example.mr):
                 if not (silent or special_of(node) or isinstance(node.value, bool)):
                     spoken = [v for v in comparable(node) if not (v in slot.values and slot.values[v].silent)]

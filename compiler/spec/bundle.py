@@ -158,9 +158,10 @@ class GenerateSettings(Part):
 class CheckSettings(Part):
     max_words: int | None = Field(default=None, ge=1)
     max_characters: int | None = Field(default=None, ge=1)
+    vocabulary: Literal["open", "closed"] = "open"
     phrasing: Literal["free", "attested"] = "free"
     act_classifier: str = "light"
-    acceptability: str = "light"
+    acceptability: str = "none"
     reconstruction: bool = False
 
 

@@ -30,6 +30,11 @@ def replace_suffix(word: str, rules: dict[str, str]) -> str:
     return word
 
 
+def is_judged(code: str) -> bool:
+    """Returns whether the judge's model reads the language."""
+    return code.partition("_")[0] == "en"
+
+
 def possessive_of(words: Words) -> str:
     """Returns the clitic that makes a value an owner, with its apostrophe, or nothing if the language has none."""
     return next((linker for linker in words.linkers if linker.startswith("'")), "")
@@ -53,6 +58,7 @@ def number_of(text: str) -> Decimal | None:
 class Language:
     def __init__(self, code: str, words: Words, locale: str = "") -> None:
         self.code, self.words, self.locale = code, words, locale or code
+        self.is_judged = is_judged(code)
         self.ordinal_suffixes = pairs(words.ordinals)
         self._plurals = pairs(words.plurals)
         self._starts = dict.fromkeys(words.vowel_starts, True) | dict.fromkeys(words.consonant_starts, False)

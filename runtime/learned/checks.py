@@ -45,7 +45,7 @@ class LearnedChecks:
 
     def problems(self, mr: MR, text: str) -> list[Problem]:
         """Returns what they find in a text that the rules pass. They never refuse an example or the template answer."""
-        if not self._active or (mr, text) in self._examples:
+        if not self._gating or (mr, text) in self._examples:
             return []
         template = self.domain.checker.expect(mr).template
         words, sound = words_of(self.domain, mr, text), forms_of(self.domain, mr, template)
@@ -126,7 +126,7 @@ class LearnedChecks:
 
     def _act_problems(self, mr: MR, text: str, words: list[Word], sound: list[str]) -> Iterator[Problem]:
         wanted = class_of(self.domain, mr)
-        if wanted not in self._taught_classes or not self.act_classifier:
+        if _ACTS not in self._gating or wanted not in self._taught_classes or not self.act_classifier:
             return
         probabilities = self.act_classifier.probabilities([word.form for word in words])
         found = _likeliest(probabilities)
@@ -178,6 +178,12 @@ class LearnedChecks:
         chosen = {_ACTS: self.settings.act_classifier, _ACCEPTABILITY: self.settings.acceptability}
         chosen[_RECONSTRUCTION] = "on" if self.settings.reconstruction else "none"
         return {check for check, setting in chosen.items() if setting != "none" and check not in self.skipped}
+
+    @cached_property
+    def _gating(self) -> set[str]:
+        """Where the judge reads the act, the light classifier only ranks: so no new example makes a text fail."""
+        only_ranks = self.settings.act_classifier == "light" and self.domain.language.is_judged
+        return self._active - {_ACTS} if only_ranks else self._active
 
     @cached_property
     def _taught_classes(self) -> set[str]:

@@ -35,7 +35,8 @@ class Sentence:
     def _adds_a_derived_word(self) -> bool:
         """A number or day that the MR lacks, as in "45 °F (7 °C)", was most likely worked out from a value."""
         key, derived = self.domain.checker.tokenizer.key, self.domain.checker.lexicon.derived
-        added = [self.text[slice(*p.span)] for p in self.verdict.problems if p.kind in ("addition", "value")]
+        problems = self.domain.checker.check(self.mr, self.text).problems
+        added = [self.text[slice(*problem.span)] for problem in problems if problem.kind in ("addition", "value")]
         return any(word in derived or any(map(str.isdigit, word)) for word in key(" ".join(added)).split())
 
     def shows_a_secret(self, text: str) -> bool:
@@ -93,7 +94,8 @@ class Sentence:
         return [general] if own == self.pattern else [general, exact]
 
     def _entry(self, pattern: str, status: Status, pinned: bool, overrides: tuple[str, ...] = ()) -> Entry:
-        return Entry(self.shape.key, pattern, status, self.values if pinned else (), overrides, self.shape.outcomes)
+        entry = Entry(self.shape.key, pattern, status, self.values if pinned else (), overrides, self.shape.outcomes)
+        return entry._replace(judged=self.judge.mark(self.mr, self.text)) if status == "approved" else entry
 
 
 def refuse_unfit(text: str) -> None:

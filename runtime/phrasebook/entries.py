@@ -12,7 +12,7 @@ Status = Literal["checked", "approved", "rejected", "withdrawn"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 
 _RULES = 2  # raised when the checks change, so that `checked` entries are checked again
-_FIELDS = dict.fromkeys(["mr", "status", "text", "by", "at", "comment", "seal"], str)
+_FIELDS = dict.fromkeys(["mr", "status", "text", "by", "at", "comment", "judged", "seal"], str)
 _FIELDS |= {"when": list, "values": dict, "overrides": list}
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -27,13 +27,14 @@ class Entry(NamedTuple):
     by: str = ""  # who decided
     at: str = ""  # when, in ISO 8601
     comment: str = ""
+    judged: str = ""  # the judge's mark of the text, and of the template's answer that it passed beside
     seal: str = ""  # a digest of the entry and of the spec that it was checked under
 
     def sealed(self, spec: Fingerprints) -> "Entry":
         """No check bears on a rejection, so its seal lasts for as long as the spec gives MRs the same shapes."""
         basis = spec.shapes if self.status == "rejected" and self.when is None else spec.checks
         extras = [*([] if self.when is None else [self.when]), *([_RULES] if self.status == "checked" else [])]
-        return self._replace(seal=digest(basis, *self[:5], *extras, size=5))
+        return self._replace(seal=digest(basis, *self[:5], *extras, *filter(None, [self.judged]), size=5))
 
     def has_outcomes(self, shape: Shape) -> bool:
         return self.when is None or self.when == (shape.outcomes or ())
@@ -53,7 +54,7 @@ class Entry(NamedTuple):
     def line(self) -> bytes:
         fields = {"mr": self.key, "when": self.when, "status": self.status, "text": self.pattern}
         extras = {"values": dict(self.values), "overrides": self.overrides, "by": self.by, "at": self.at}
-        extras |= {"comment": self.comment, "seal": self.seal}
+        extras |= {"comment": self.comment, "judged": self.judged, "seal": self.seal}
         fields = {name: value for name, value in fields.items() if value is not None}
         return _encode(fields | {name: value for name, value in extras.items() if value}).encode()
 

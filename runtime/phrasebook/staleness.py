@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from ...compiler.domain import Domain
 from ...compiler.meaning.shapes import Shape
 from ...compiler.spec.patterns import placeholders_of
-from ...compiler.verdicts import Verdict
+from ...compiler.verdicts import SLOT_ERRORS, Verdict
 from ...dsl.diagnostics import NlgcError
 from ...dsl.mr import Placeholder, map_values
 from ..fingerprints import Fingerprints, fingerprints_of
@@ -91,7 +91,16 @@ class Staleness:
 
     def _verdict(self, entry: Entry, shape: Shape) -> tuple[str, Verdict]:
         text = self.domain.shapes.relexicalize(shape, entry.pattern)
-        return text, self.judge.verify(shape.lexicalized, text)
+        return text, self.judge.recall(shape.lexicalized, text, entry.judged)
+
+    def judged(self, entry: Entry) -> Entry | None:
+        """Returns a `checked` entry with the judge's mark, or None if the judge refuses it. This may run the model."""
+        if isinstance(shape := shape_of(self.domain, entry, entry.when), str):
+            return None
+        mr, text = shape.lexicalized, self.domain.shapes.relexicalize(shape, entry.pattern)
+        if not self.judge.verify(mr, text).ok:
+            return None
+        return entry._replace(judged=self.judge.mark(mr, text)) if self.judge.reads else entry
 
     def refiled(self, entry: Entry) -> Entry:
         """Returns the entry under its new key, where the spec has only put its slots in another order."""
@@ -110,8 +119,13 @@ class Staleness:
         (text, verdict), accepted = self._verdict(entry, shape), entry.overrides * (entry.status == "approved")
         if changes_verbatim(shape, text, verdict):
             return CHANGES_VERBATIM
-        if problem := next((found for found in verdict.problems if found.kind not in accepted), None):
-            return f"{problem.kind}: {problem.message}"
+        # A reviewer has read the wording. That a value is said in other words holds only beside the same template.
+        is_read = entry.status == "approved" and self.judge.is_open
+        for problem in verdict.problems:
+            if problem.kind not in accepted and not (is_read and problem.is_doubt and problem.kind not in SLOT_ERRORS):
+                return f"{problem.kind}: {problem.message}"
+        if entry.status == "checked" and entry.judged not in ("", self.judge.mark(shape.lexicalized, text)):
+            return "the text or the template's answer has changed since the judge read them"
         written = self.domain.delexicalize(shape, text)
         if not entry.values and (written is None or {*placeholders_of(written)} - {*placeholders_of(entry.pattern)}):
             return "the text would not hold for other values"

@@ -17,7 +17,7 @@ _HINTS = {
 
 def add_checked(file: PhrasebookFile, staleness: Staleness, entries: Iterable[Entry]) -> Change:
     """Stores texts that have just passed the gate, except where a reviewer has decided on them."""
-    sealed = [entry.sealed(staleness.fingerprints) for entry in entries]
+    sealed = [entry.sealed(staleness.fingerprints) for entry in filter(None, map(staleness.judged, entries))]
 
     def undecided(contents: Contents) -> Change:
         stored = [old for key in {entry.key for entry in sealed} for old in contents.of_shape(key)]
@@ -32,13 +32,17 @@ def add_checked(file: PhrasebookFile, staleness: Staleness, entries: Iterable[En
 def renew(file: PhrasebookFile, staleness: Staleness, everything: bool = False) -> int:
     """Seals the entries that hold under a changed spec, drops the stale `checked` ones, and returns their number.
 
-    With `everything`, sealed entries are checked too.
+    The judge reads those that it has not read as they stand. With `everything`, sealed entries are checked too.
     """
     fates: dict[Entry, Entry | None] = {}
     for _, entry in file.refresh().numbered():
-        if everything or not staleness.is_sealed(entry):
+        is_unread = entry.status == "checked" and not entry.judged and staleness.judge.reads
+        if everything or is_unread or not staleness.is_sealed(entry):
             current = staleness.refiled(entry)
-            if not staleness.recheck(current, current.when):
+            if entry.status == "checked" and staleness.judge.reads:
+                if everything or is_unread or staleness.recheck(current, current.when):
+                    current = staleness.judged(current)
+            if current and not staleness.recheck(current, current.when):
                 fates[entry] = current.sealed(staleness.fingerprints)
             elif entry.status == "checked" or staleness.is_sealed(entry):
                 fates[entry] = None if entry.status == "checked" else entry._replace(seal="")

@@ -94,7 +94,9 @@ class CacheSource(SerialSource):
             return True
         shown = self.domain.stand_ins.of(shape)
         text = self.domain.shapes.relexicalize(shown, pattern)
-        return self.gate.judge.verify(shown.lexicalized, text).ok and self.domain.delexicalize(shown, text) == pattern
+        mr, judge = shown.lexicalized, self.gate.judge
+        passes = judge.recall(mr, text, "").ok or judge.verify(mr, text).ok  # only a new wording takes the model
+        return passes and self.domain.delexicalize(shown, text) == pattern
 
     def _remember(self, key: str, pattern: str) -> None:
         if len(self._memory) >= _MOST_IN_MEMORY:

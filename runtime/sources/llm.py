@@ -38,6 +38,7 @@ class LlmSource(Source):
         from ..candidates import Pool
         from .overgeneration import Overgeneration
 
+        self.gate.judge.demand()
         running: dict[object, Overgeneration] = {}
         waves: dict[Wave, object] = {}
         unfinished: deque[object] = deque()

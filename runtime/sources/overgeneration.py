@@ -50,7 +50,7 @@ class Overgeneration:
             max_tokens=settings.max_tokens or 32 + len(self.expectation.template) // 2,
             temperature=settings.temperature + _WARMING * min(retries, 3),
             top_p=settings.top_p,
-            should_drop=(lambda text: self.expectation.cannot_pass(self._as_shown(text))) if self.gated else None,
+            should_drop=self._cannot_pass if self.gated else None,
         )
 
     def add(self, completion: Completion) -> None:
@@ -62,13 +62,19 @@ class Overgeneration:
         candidate.draws, self.drawn = (*candidate.draws, self.drawn), self.drawn + 1
         if self.gated and not candidate.verdict.ok:  # small models often say it all, and then go on
             shorter = [text[: end.end()] for end in _SENTENCE_END.finditer(text)]
-            if whole := next((text for text in shorter if self.expectation.judge(text).ok), None):
+            if whole := next((text for text in shorter if self._passes(text)), None):
                 self.pool.add(whole, True, likelihood)
 
     @property
     def is_over(self) -> bool:
         settings = self.settings
         return self.pool.passed >= settings.enough or self.asked >= settings.candidates or not settings.temperature
+
+    def _passes(self, text: str) -> bool:
+        return self.pool.gate.judge.verify(self.pool.mr, text).ok
+
+    def _cannot_pass(self, partial: str) -> bool:
+        return self.expectation.cannot_pass(self._as_shown(partial), self.pool.gate.judge.is_open)
 
     def _as_shown(self, text: str) -> str:
         return self.prompter.as_shown(self.pool.shown, text)

@@ -42,10 +42,10 @@ class PhrasebookSource(SerialSource):
     def answer_one(self, request: Request) -> Answer | Miss:
         return self._answer(request, may_check=True)
 
-    def patterns(self, shape: Shape, may_check: bool = True) -> list[str]:
-        """Returns the best patterns that are stored for the shape, whatever its values."""
+    def patterns(self, shape: Shape, may_check: bool = True, sound: bool = False) -> list[str]:
+        """Returns the best patterns stored for the shape, whatever its values. A `sound` one overrides no check."""
         general = [tier for tier in self.tiers(shape, may_check) if not tier[0].values]
-        return [entry.pattern for entry in general[0]] if general else []
+        return [entry.pattern for entry in general[0] if not (sound and entry.overrides)] if general else []
 
     def tiers(self, shape: Shape, may_check: bool = True) -> list[list[Entry]]:
         entries = [entry for entry in self.file.contents.of_shape(shape.key) if entry.has_outcomes(shape)]
@@ -88,11 +88,11 @@ class PhrasebookSource(SerialSource):
             return _Choices(tiers)
         from .composition import composed_patterns
 
-        for pattern in composed_patterns(self.domain, shape, lambda part: self.patterns(part, may_check)):
+        for pattern in composed_patterns(self.domain, shape, lambda part: self.patterns(part, may_check, True)):
             if not may_check:
                 raise _NeedsCheck
             shown = Request(self.domain.stand_ins.of(shape))
-            [verdict] = self.gate.verdicts(shown, [self.domain.shapes.relexicalize(shown.shape, pattern)])
-            if verdict.ok and shown.shape.identity == shape.identity:
+            text = self.domain.shapes.relexicalize(shown.shape, pattern)
+            if shown.shape.identity == shape.identity and self.gate.admits_joined(shown, text):
                 return _Choices([*tiers, [Entry(shape.key, pattern)]], composed=True)
         return _Choices(tiers)

@@ -36,6 +36,7 @@ class StudentSource(SerialSource):
 
         from .beams import Student
 
+        self.gate.judge.demand()
         try:
             return Student.open(self.gate, folder)
         except NlgcError as error:

@@ -1,0 +1,1 @@
+"""The trained judge: its weights and the code that runs them."""
