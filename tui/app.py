@@ -60,7 +60,7 @@ class ReviewApp(App[None]):
         self.theme = (LIGHT if self.current_theme.dark else DARK).name
 
     def on_unmount(self) -> None:
-        self.review.workshop.close()
+        self.review.scheduler.close()
 
 
 def make_app(options: ReviewOptions, backend: Backend | None = None, light: bool = False) -> ReviewApp:

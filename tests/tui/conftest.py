@@ -108,7 +108,7 @@ class Reviewer:
             pytest.fail(f"{text!r} is not on the screen:\n{self.screen}")
 
     async def settled(self):
-        await self.until(lambda: not (self.review.workshop.busy or self.review.worklist.reading))
+        await self.until(lambda: not (self.review.scheduler.busy or self.review.worklist.reading))
 
     async def matches(self, name):
         """UPDATE_SNAPSHOTS=1 writes the snapshot anew."""

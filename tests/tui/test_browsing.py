@@ -14,7 +14,7 @@ pilot = pytest.mark.asyncio
 
 
 def acts(reviewer):
-    return [item.acts[0] for item in reviewer.review.worklist.shown]
+    return [group.acts[0] for group in reviewer.review.worklist.shown]
 
 
 @pilot
@@ -45,7 +45,7 @@ async def test_search_finds_the_one_mr_within_its_shape_and_its_letters_decide_n
 async def test_another_ranker_reorders_and_missing_scores_are_computed(reviewing, run):
     async with reviewing(run) as reviewer:
         await reviewer.choose("o", "rf5")
-        assert reviewer.review.offer.text == "Your order is 4 cups of chai."
+        assert reviewer.review.response.text == "Your order is 4 cups of chai."
         await reviewer.press("o", "end", "enter")
         await reviewer.retype("slots > fluncy")
         await reviewer.press("enter")
@@ -105,12 +105,12 @@ async def test_a_long_run_opens_before_it_is_read_and_the_cursor_stays_put(save_
     rows = [(f"sold_out(drink=d{n})", []) for n in range(100)] + [("confirm(drink=tea, cups=3)", [])] * 300
     app = make_app(ReviewOptions(spec, save_run(rows)))
     worklist = app.review.worklist
-    assert len(worklist.sightings) == 100
+    assert len(worklist.items) == 100
     worklist.next_values()
     async with app.run_test() as pilot:
         await pilot.pause()
         await app.workers.wait_for_complete()
-    assert [len(item.sightings) for item in worklist.shown] == [300, 100]
+    assert [len(group.items) for group in worklist.shown] == [300, 100]
     assert worklist.current.mr == "sold_out(drink=d1)"
 
 
@@ -118,7 +118,7 @@ async def test_a_long_run_opens_before_it_is_read_and_the_cursor_stays_put(save_
 async def test_mouse_palette_and_theme(reviewing, run):
     async with reviewing(run) as reviewer:
         await reviewer.pilot.click("MRList", offset=(20, 3))
-        await reviewer.pilot.click("OfferList", offset=(20, 2))
+        await reviewer.pilot.click("ResponseList", offset=(20, 2))
         await reviewer.pilot.click("KeyBar", offset=(3, 0))
         await reviewer.sees("✓ tmpl The cocoa is sold out.")
         await reviewer.press("ctrl+p", *"dark")

@@ -45,9 +45,9 @@ async def test_candidates_appear_one_by_one_and_keys_work_meanwhile(reviewing, r
         backend.permits.release()
         await reviewer.sees("1. The cider is sold out today.")
         await reviewer.press("a")
-        assert [deed.text for deed in reviewer.review.decisions.steps] == ["Sorry, the cider is sold out."]
+        assert [step.text for step in reviewer.review.decisions.steps] == ["Sorry, the cider is sold out."]
     assert not any("cider" in request.prompt.text for request in backend.requests)
-    assert not reviewer.review.workshop.running
+    assert not reviewer.review.scheduler.running
 
 
 async def test_the_model_turns_to_the_mr_in_view(reviewing, rows):
@@ -105,5 +105,7 @@ async def test_a_real_model_writes_candidates(reviewing, spec, tmp_path):
     spec.write_text(spec.read_text() + "generate { candidates 4 }\n")
     (rows := tmp_path / "rows.txt").write_text("sold_out(drink=cider)\n")
     async with reviewing(rows, eager=True, model="HuggingFaceTB/SmolLM2-135M-Instruct") as reviewer:
-        await reviewer.until(lambda: not reviewer.review.columns[0].pending or reviewer.review.workshop.model.error)
-        assert any(offer.origin == "model" and "cider" in offer.text for offer in reviewer.review.columns[0].offers)
+        await reviewer.until(lambda: not reviewer.review.columns[0].pending or reviewer.review.scheduler.model.error)
+        assert any(
+            response.origin == "model" and "cider" in response.text for response in reviewer.review.columns[0].responses
+        )

@@ -18,7 +18,7 @@ from ...runtime.ranking import scorers_of
 from ...runtime.scorers.registry import scorer_names
 from ..keys import COMMANDS
 from ..marking import WARN, line, tree
-from ..state.offers import Setup
+from ..state.responses import Setup
 from ..state.summary import source_counts
 from ..state.worklist import Filter
 from .deciding import Deciding
@@ -40,7 +40,7 @@ class MainScreen(Deciding):
 
     def action_focus_side(self, side: int) -> None:
         self.review.side = side
-        self.set_focus(self.columns[side].offers)
+        self.set_focus(self.columns[side].responses)
         self.redraw()
 
     def action_focus_beside(self, step: int) -> None:
@@ -65,8 +65,8 @@ class MainScreen(Deciding):
         self.update()
 
     def action_other_values(self) -> None:
-        item = self.review.worklist.item
-        if item and len(item.sightings) == 1:
+        group = self.review.worklist.group
+        if group and len(group.items) == 1:
             self.tell("This is the only MR of its shape here. m types another.", WARN)
         self.review.worklist.next_values()
         self.update()
@@ -76,10 +76,10 @@ class MainScreen(Deciding):
             self.review.regenerate(self._chosen()[0])
 
     def action_write_all(self) -> None:
-        workshop = self.review.workshop
-        workshop.write_all = not workshop.write_all
+        scheduler = self.review.scheduler
+        scheduler.write_all = not scheduler.write_all
         self.tell(
-            "Writing for every open MR that has no candidates." if workshop.write_all else "Stopped writing for all."
+            "Writing for every open MR that has no candidates." if scheduler.write_all else "Stopped writing for all."
         )
         self.update()
 
@@ -130,9 +130,11 @@ class MainScreen(Deciding):
         def preview(text: str) -> Content:
             return Content("\n").join(tree(self.review.runtime.domain.read(text)))
 
-        sheet = self.review.sheet
+        details = self.review.details
         advice = "In any notation that nlgc reads. ctrl+u clears the line."
-        self.app.push_screen(Ask("Type an MR", advice, add, preview, write_mr(sheet.mr) if sheet else "", "reviews it"))
+        self.app.push_screen(
+            Ask("Type an MR", advice, add, preview, write_mr(details.mr) if details else "", "reviews it")
+        )
 
     def action_ranker(self) -> None:
         self.app.push_screen(Picker("Order the candidates by", self._rankers(self.review.side)))
@@ -189,8 +191,8 @@ class MainScreen(Deciding):
 
     def action_prompt(self) -> None:
         with self.attempt("No prompt"):
-            sheet, _ = self._chosen()
-            self.app.push_screen(Page("MR and prompt", prompt_page(sheet, self.review.prompt(sheet))))
+            details, _ = self._chosen()
+            self.app.push_screen(Page("MR and prompt", prompt_page(details, self.review.prompt(details))))
 
     def action_summary(self) -> None:
         width = max(_NARROWEST, min(self.size.width, _WIDEST)) - _PAGE_MARGIN

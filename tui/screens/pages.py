@@ -4,7 +4,7 @@ from textual.content import Content
 
 from ..keys import GROUPS
 from ..marking import ACCENT, BAD, GOOD, MENTION, QUIET, bar, counted, line, plain, tree
-from ..state.review import Review, Sheet
+from ..state.review import Details, Review
 from ..state.summary import ActTally, source_counts, tallies
 from ..widgets.meaning import forms
 from ..widgets.mr_list import MARKS
@@ -40,17 +40,17 @@ def help_page() -> Content:
     return Content("\n").join(lines)
 
 
-def prompt_page(sheet: Sheet, prompt: str) -> Content:
-    shape = plain("Shape: ", QUIET) + line(sheet.sighting.key)
+def prompt_page(details: Details, prompt: str) -> Content:
+    shape = plain("Shape: ", QUIET) + line(details.item.key)
     note = "Exact prompt (the model sees stand-ins for the values that a shape leaves open)"
-    return Content("\n").join([*tree(sheet.mr), plain(""), *forms(sheet), shape, _heading(note), plain(prompt)])
+    return Content("\n").join([*tree(details.mr), plain(""), *forms(details), shape, _heading(note), plain(prompt)])
 
 
 def summary_page(review: Review, width: int) -> Content:
     rows, worklist = tallies(review.worklist), review.worklist
     names = min(_MOST_NAME, max(len(row.name) for row in rows)) + 1
     sources = ", ".join(f"{source or 'not yet written'} {n:,}" for source, n in source_counts(worklist).most_common())
-    invalid = sum(len(item.sightings) for item in worklist.items.values() if not item.acts)
+    invalid = sum(len(group.items) for group in worklist.groups.values() if not group.acts)
     lines = [
         plain(f"{counted(rows[0].mrs, 'MR')} in {counted(rows[0].shapes, 'shape')}", "bold")
         + plain(f", and {invalid:,} invalid" * bool(invalid)),

@@ -15,14 +15,14 @@ from ...runtime.phrasebook.entries import Change, Entry
 from ...runtime.phrasebook.upkeep import why_doubtful
 from ...runtime.specs import is_bundle
 from . import additions
-from .sources import Sighting
+from .sources import ReviewItem
 
 Coverage = Literal["approved", "started"]
 
 
 class Step(NamedTuple):
     name: str
-    sighting: Sighting
+    item: ReviewItem
     text: str
     undo: Callable[[], object]
 
@@ -55,48 +55,48 @@ class Decisions:
         self._seen = self._stamp()
         self.progress = progress_of(self.runtime, self.runtime.phrasebook.entries())
 
-    def approve(self, sighting: Sighting, text: str, extend: bool = False, instead_of: str | None = None) -> Change:
-        book, mr = self.runtime.phrasebook, sighting.mr
+    def approve(self, item: ReviewItem, text: str, extend: bool = False, instead_of: str | None = None) -> Change:
+        book, mr = self.runtime.phrasebook, item.mr
         if instead_of is None:
-            return self._record("approval", sighting, text, book.approve(mr, text, extend=extend))
-        return self._record("rejection", sighting, instead_of, book.reject(mr, instead_of, text, extend=extend))
+            return self._record("approval", item, text, book.approve(mr, text, extend=extend))
+        return self._record("rejection", item, instead_of, book.reject(mr, instead_of, text, extend=extend))
 
-    def reject(self, sighting: Sighting, text: str) -> Change:
-        return self._record("rejection", sighting, text, self.runtime.phrasebook.reject(sighting.mr, text))
+    def reject(self, item: ReviewItem, text: str) -> Change:
+        return self._record("rejection", item, text, self.runtime.phrasebook.reject(item.mr, text))
 
-    def comment(self, sighting: Sighting, text: str, comment: str) -> Change:
-        return self._record("comment", sighting, text, self.runtime.phrasebook.comment(sighting.mr, text, comment))
+    def comment(self, item: ReviewItem, text: str, comment: str) -> Change:
+        return self._record("comment", item, text, self.runtime.phrasebook.comment(item.mr, text, comment))
 
-    def withdraw(self, sighting: Sighting, text: str) -> Change:
-        return self._record("withdrawal", sighting, text, self.runtime.phrasebook.withdraw(sighting.mr, text))
+    def withdraw(self, item: ReviewItem, text: str) -> Change:
+        return self._record("withdrawal", item, text, self.runtime.phrasebook.withdraw(item.mr, text))
 
-    def _record(self, name: str, sighting: Sighting, text: str, change: Change) -> Change:
+    def _record(self, name: str, item: ReviewItem, text: str, change: Change) -> Change:
         if set(change.added) != set(change.removed):
-            self.steps.append(Step(name, sighting, text, lambda: self.runtime.phrasebook.undo(change)))
-        self._update(sighting)
+            self.steps.append(Step(name, item, text, lambda: self.runtime.phrasebook.undo(change)))
+        self._update(item)
         return change
 
-    def _update(self, sighting: Sighting) -> None:
-        self.progress.pop(sighting.key, None)
-        self.progress |= progress_of(self.runtime, self.runtime.phrasebook.entries(sighting.mr))
+    def _update(self, item: ReviewItem) -> None:
+        self.progress.pop(item.key, None)
+        self.progress |= progress_of(self.runtime, self.runtime.phrasebook.entries(item.mr))
 
-    def save_example(self, sighting: Sighting, text: str) -> None:
-        statement = additions.example_statement(self.runtime.domain, self._mr(sighting), text)
-        self._append("example", sighting, text, statement)
+    def save_example(self, item: ReviewItem, text: str) -> None:
+        statement = additions.example_statement(self.runtime.domain, self._mr(item), text)
+        self._append("example", item, text, statement)
 
-    def save_test(self, sighting: Sighting, text: str, verdict: Literal["accept", "reject"]) -> None:
-        statement = additions.case_statement(self.runtime.domain, self._mr(sighting), text, verdict)
-        self._append("test", sighting, text, statement)
+    def save_test(self, item: ReviewItem, text: str, verdict: Literal["accept", "reject"]) -> None:
+        statement = additions.case_statement(self.runtime.domain, self._mr(item), text, verdict)
+        self._append("test", item, text, statement)
 
-    def _mr(self, sighting: Sighting) -> MR:
-        return self.runtime.domain.read(sighting.mr)
+    def _mr(self, item: ReviewItem) -> MR:
+        return self.runtime.domain.read(item.mr)
 
-    def _append(self, name: str, sighting: Sighting, text: str, statement: str) -> None:
+    def _append(self, name: str, item: ReviewItem, text: str, statement: str) -> None:
         if is_bundle(self.spec):
             raise fault("cannot-write", f"a compiled bundle takes no new {name}", hint="review its .nlg file")
         additions.append(self.spec, statement)
         self._written = stamp_of(self.spec)
-        self.steps.append(Step(name, sighting, text, partial(additions.remove, self.spec, statement)))
+        self.steps.append(Step(name, item, text, partial(additions.remove, self.spec, statement)))
 
     def export(self, path: Path) -> int:
         if os.path.exists(path):

@@ -44,7 +44,7 @@ class Result(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Sighting:
+class ReviewItem:
     """One MR, as it came. It is read again when the spec changes."""
 
     mr: MRInput
@@ -54,19 +54,21 @@ class Sighting:
     record: int | None = None  # its index in the saved run
     outcome: Result | None = None
     key: str = ""
-    drafts: tuple[Round, ...] = ()
+    rounds: tuple[Round, ...] = ()
 
 
 class Input(NamedTuple):
     title: str
-    sightings: Iterator[Sighting]
+    items: Iterator[ReviewItem]
     run: Run | None = None
 
 
 def open_source(path: Path | None, domain: Domain, samples: int, seed: int) -> Input:
     if path is None:
         sampler = domain.sampler(seed)
-        return Input("sampled MRs", (Sighting(write_mr(sampler.plausible()), place="sampled") for _ in range(samples)))
+        return Input(
+            "sampled MRs", (ReviewItem(write_mr(sampler.plausible()), place="sampled") for _ in range(samples))
+        )
     if not (path.is_file() and is_run(path)):
         return Input(path.name, _limited(_rows(path, domain)))
     run = Run(path)
@@ -75,25 +77,25 @@ def open_source(path: Path | None, domain: Domain, samples: int, seed: int) -> I
     return Input(path.name, _limited(_records(run)), run)
 
 
-def _rows(path: Path, domain: Domain) -> Iterator[Sighting]:
+def _rows(path: Path, domain: Domain) -> Iterator[ReviewItem]:
     for row in read_rows(path, domain.bundle):
-        yield Sighting(row.mr or "", row.query, f"line {row.line}", row.error.summary() if row.error else "")
+        yield ReviewItem(row.mr or "", row.query, f"line {row.line}", row.error.summary() if row.error else "")
 
 
-def _records(run: Run) -> Iterator[Sighting]:
+def _records(run: Run) -> Iterator[ReviewItem]:
     for index in range(len(run)):
         place = f"record {index + 1}"
         try:
             record = run[index]
         except NlgcError as error:
-            yield Sighting("", place=place, error=error.summary())
+            yield ReviewItem("", place=place, error=error.summary())
         else:
             outcome = Result.of(record.source, record.text, record.candidates)
-            yield Sighting(record.mr, record.query, place, record=index, outcome=outcome)
+            yield ReviewItem(record.mr, record.query, place, record=index, outcome=outcome)
 
 
-def _limited(sightings: Iterator[Sighting]) -> Iterator[Sighting]:
-    for count, sighting in enumerate(sightings):
+def _limited(items: Iterator[ReviewItem]) -> Iterator[ReviewItem]:
+    for count, item in enumerate(items):
         if count == MAX_MRS:
             raise fault("too-large", f"a review takes only the first {MAX_MRS:,} MRs of a file")
-        yield sighting
+        yield item

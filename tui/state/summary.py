@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from .offers import shown_scores
+from .responses import shown_scores
 from .worklist import Group, Worklist
 
 
@@ -18,11 +18,11 @@ class ActTally:
     passed: int = 0  # those of them that did not need the template
     scores: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
 
-    def add(self, item: Group, approved: bool) -> None:
+    def add(self, group: Group, approved: bool) -> None:
         self.shapes += 1
-        self.mrs += len(item.sightings)
-        self.approved += approved * len(item.sightings)
-        for outcome in filter(None, (sighting.outcome for sighting in item.sightings)):
+        self.mrs += len(group.items)
+        self.approved += approved * len(group.items)
+        for outcome in filter(None, (item.outcome for item in group.items)):
             self.tried += 1
             self.passed += outcome.source != "template"
             for name, score in shown_scores(outcome.scores).items():
@@ -35,12 +35,12 @@ class ActTally:
 def tallies(worklist: Worklist) -> list[ActTally]:
     """All valid MRs, then each act by its number of MRs. An MR with several acts counts under each."""
     total, by_act = ActTally("all"), dict[str, ActTally]()
-    for item in worklist.items.values():
-        for tally in [total, *(by_act.setdefault(act, ActTally(act)) for act in item.acts)] if item.acts else ():
-            tally.add(item, not worklist.is_open(item))
+    for group in worklist.groups.values():
+        for tally in [total, *(by_act.setdefault(act, ActTally(act)) for act in group.acts)] if group.acts else ():
+            tally.add(group, not worklist.is_open(group))
     return [total, *sorted(by_act.values(), key=lambda tally: -tally.mrs)]
 
 
 def source_counts(worklist: Worklist) -> Counter[str]:
-    valid = (item for item in worklist.items.values() if item.acts)
-    return Counter(worklist.source_of(sighting) for item in valid for sighting in item.sightings)
+    valid = (group for group in worklist.groups.values() if group.acts)
+    return Counter(worklist.source_of(item) for group in valid for item in group.items)

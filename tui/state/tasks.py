@@ -10,7 +10,7 @@ from ...runtime.backends.protocol import Backend
 from ...runtime.candidates import judged_again, scored
 from ...runtime.requests import Request
 from ...runtime.sources.llm import LlmSource
-from .sources import Result, Round, Sighting
+from .sources import Result, ReviewItem, Round
 
 Callback = Callable[[], object]
 
@@ -40,19 +40,19 @@ class ModelLoad:
 
 @dataclass(frozen=True)
 class Write:
-    draft: Round
+    round_: Round
     revision: int
-    sighting: Sighting = field(compare=False)
+    item: ReviewItem = field(compare=False)
     llm: LlmSource = field(compare=False)
     runtime: Runtime = field(compare=False)
     backend: Backend = field(compare=False)
 
     @property
     def done(self) -> bool:
-        return self.draft.done
+        return self.round_.done
 
     def run(self, checkpoint: Callback, progressed: Callback) -> None:
-        draft, request = self.draft, self.runtime.request(self.sighting.mr, self.sighting.query, self.draft.seed)
+        round_, request = self.round_, self.runtime.request(self.item.mr, self.item.query, self.round_.seed)
         if request.shape.revealing:
             raise fault("sensitive-value", "a model would be shown a sensitive value of this MR")
         waiting = [replace(request, sources=("llm",))]  # a reviewer may see candidates that the policy won't serve
@@ -62,7 +62,7 @@ class Write:
             return waiting.pop() if waiting else None
 
         def show(candidates: list[Candidate]) -> None:
-            draft.candidates = candidates
+            round_.candidates = candidates
             progressed()
 
         llm = replace(self.llm, backend=lambda: self.backend, on_sample=show)
@@ -70,45 +70,45 @@ class Write:
         for _, answer in self.runtime.pipeline_with(llm).stream(pull):
             if (
                 isinstance(answer, Answer)
-                and draft.style is None
-                and (answer.source == "llm" or not self.sighting.outcome)
+                and round_.style is None
+                and (answer.source == "llm" or not self.item.outcome)
             ):
-                self.sighting.outcome = Result.of(answer.source, answer.text, draft.candidates)
-        draft.checked, draft.done = self.revision, True
+                self.item.outcome = Result.of(answer.source, answer.text, round_.candidates)
+        round_.checked, round_.done = self.revision, True
 
     def fail(self, reason: str) -> None:
-        self.draft.error, self.draft.done = reason, True
+        self.round_.error, self.round_.done = reason, True
 
 
 @dataclass(frozen=True)
 class Recheck:
-    """Brings a draft up to today's spec, and adds the scores that a ranker lacks."""
+    """Brings a round up to today's spec, and adds the scores that a ranker lacks."""
 
-    draft: Round
+    round_: Round
     revision: int
     scorers: tuple[str, ...]
-    sighting: Sighting = field(compare=False)
+    item: ReviewItem = field(compare=False)
     runtime: Runtime = field(compare=False)
 
     @property
     def done(self) -> bool:
-        return bool(self.draft.error) or (self.draft.checked == self.revision and not self._missing())
+        return bool(self.round_.error) or (self.round_.checked == self.revision and not self._missing())
 
     def _missing(self) -> list[str]:
-        return [name for name in self.scorers if any(name not in c.scores for c in self.draft.candidates)]
+        return [name for name in self.scorers if any(name not in c.scores for c in self.round_.candidates)]
 
     def run(self, checkpoint: Callback, progressed: Callback) -> None:
-        draft, request = self.draft, self.runtime.request(self.sighting.mr)
-        if draft.checked != self.revision:
-            judged = judged_again(self.runtime.gate, request, draft.candidates)
-            for old, new in zip(draft.candidates, judged, strict=True):
+        round_, request = self.round_, self.runtime.request(self.item.mr)
+        if round_.checked != self.revision:
+            judged = judged_again(self.runtime.gate, request, round_.candidates)
+            for old, new in zip(round_.candidates, judged, strict=True):
                 new.scores = {
                     name: s for name, s in old.scores.items() if name != "slots" or old.verdict == new.verdict
                 }
-            draft.candidates, draft.checked = judged, self.revision
+            round_.candidates, round_.checked = judged, self.revision
             progressed()
         checkpoint()
-        draft.candidates = scored(self.runtime.scorers, request, draft.candidates, self._missing())
+        round_.candidates = scored(self.runtime.scorers, request, round_.candidates, self._missing())
 
     def fail(self, reason: str) -> None:
-        self.draft.error = reason
+        self.round_.error = reason

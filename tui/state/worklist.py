@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from ...dsl.diagnostics import NlgcError, fault
 from ...dsl.mr import acts_of, walk
 from .decisions import Decisions
-from .sources import Input, Sighting
+from .sources import Input, ReviewItem
 
 Status = Literal["approved", "started", "unreviewed", "failed", "invalid"]
 
@@ -24,17 +24,17 @@ class Group:
     key: str
     acts: tuple[str, ...] = ()  # none if invalid
     nodes: int = 0
-    sightings: list[Sighting] = field(default_factory=list)
+    items: list[ReviewItem] = field(default_factory=list)
 
     @property
     def failed(self) -> bool:
-        return any(sighting.outcome and sighting.outcome.failures == 1 for sighting in self.sightings)
+        return any(item.outcome and item.outcome.failures == 1 for item in self.items)
 
     @property
     def urgency(self) -> float:
         """Each MR counts once, and up to three times by doubt. Without candidates, a long MR is the doubtful one."""
         guess = min(0.5, self.nodes / _DOUBTFUL_NODES)
-        return sum(1 + 2 * (sighting.outcome.failures if sighting.outcome else guess) for sighting in self.sightings)
+        return sum(1 + 2 * (item.outcome.failures if item.outcome else guess) for item in self.items)
 
 
 class Filter(NamedTuple):
@@ -54,129 +54,129 @@ class Worklist:
     def __init__(self, source: Input, decisions: Decisions) -> None:
         self.source, self.decisions = source, decisions
         first = _FIRST_RECORDS if source.run else _FIRST_ROWS
-        self.sightings = list(islice(source.sightings, first))
-        if not self.sightings:
+        self.items = list(islice(source.items, first))
+        if not self.items:
             raise fault("no-mrs", f"there is no MR in {source.title}")
-        self.items: dict[str, Group] = {}
-        for sighting in self.sightings:
-            self._file(sighting, self.items)
+        self.groups: dict[str, Group] = {}
+        for item in self.items:
+            self._file(item, self.groups)
         self.filter = Filter()
-        self.reading = len(self.sightings) == first
+        self.reading = len(self.items) == first
         self.moved = False  # whether the reviewer has chosen a place in the list
         self.ordered: list[Group] = []
         self.shown: list[Group] = []
         self.index = 0
-        self.current: Sighting | None = None
+        self.current: ReviewItem | None = None
         self.arrange()
 
     @property
-    def item(self) -> Group | None:
+    def group(self) -> Group | None:
         return self.shown[self.index] if self.shown else None
 
     def regroup(self) -> Iterator[None]:
         """Files every MR by today's spec, and reads the rest of the source. Yields often, so that keys can go first."""
-        items: dict[str, Group] = {}
+        groups: dict[str, Group] = {}
         self.reading, filed, unreadable = True, 0, None
         while True:
-            if filed == len(self.sightings):
+            if filed == len(self.items):
                 try:
-                    self.sightings.append(next(self.source.sightings))
+                    self.items.append(next(self.source.items))
                 except StopIteration:
                     break
                 except NlgcError as error:
                     unreadable = error
                     break
-            self._file(self.sightings[filed], items)
+            self._file(self.items[filed], groups)
             filed += 1
             yield
-        self.items, self.reading = items, False
+        self.groups, self.reading = groups, False
         self.arrange()
         if unreadable:
             raise unreadable
 
-    def add(self, sighting: Sighting) -> None:
-        self.sightings.append(sighting)
-        item = self._file(sighting, self.items)
-        self.ordered = [item, *(other for other in self.ordered if other is not item)]
-        self.reveal(sighting)
+    def add(self, item: ReviewItem) -> None:
+        self.items.append(item)
+        group = self._file(item, self.groups)
+        self.ordered = [group, *(other for other in self.ordered if other is not group)]
+        self.reveal(item)
 
-    def _file(self, sighting: Sighting, items: dict[str, Group]) -> Group:
+    def _file(self, item: ReviewItem, groups: dict[str, Group]) -> Group:
         runtime = self.decisions.runtime
         try:
-            if sighting.error:
-                raise fault("bad-row", sighting.error)
-            mr = runtime.domain.read(sighting.mr)
+            if item.error:
+                raise fault("bad-row", item.error)
+            mr = runtime.domain.read(item.mr)
             key = runtime.domain.shapes.of(mr).identity
         except NlgcError as error:
             mr, key = (), error.summary()
-        if key not in items:
-            items[key] = Group(key, tuple(dict.fromkeys(act.name for act in acts_of(mr))), sum(1 for _ in walk(mr)))
-        sighting.key = key
-        items[key].sightings.append(sighting)
-        return items[key]
+        if key not in groups:
+            groups[key] = Group(key, tuple(dict.fromkeys(act.name for act in acts_of(mr))), sum(1 for _ in walk(mr)))
+        item.key = key
+        groups[key].items.append(item)
+        return groups[key]
 
-    def status(self, item: Group) -> Status:
-        if not item.acts:
+    def status(self, group: Group) -> Status:
+        if not group.acts:
             return "invalid"
-        return self.decisions.progress.get(item.key) or ("failed" if item.failed else "unreviewed")
+        return self.decisions.progress.get(group.key) or ("failed" if group.failed else "unreviewed")
 
-    def is_open(self, item: Group) -> bool:
-        return bool(item.acts) and self.decisions.progress.get(item.key) != "approved"
+    def is_open(self, group: Group) -> bool:
+        return bool(group.acts) and self.decisions.progress.get(group.key) != "approved"
 
-    def source_of(self, sighting: Sighting) -> str:
-        if self.decisions.progress.get(sighting.key) == "approved":
+    def source_of(self, item: ReviewItem) -> str:
+        if self.decisions.progress.get(item.key) == "approved":
             return "phrasebook"
-        return sighting.outcome.source if sighting.outcome else ""
+        return item.outcome.source if item.outcome else ""
 
     def arrange(self) -> None:
         """A decision alone moves nothing, so that the list stays still under the reviewer's hand."""
-        self.ordered = sorted(self.items.values(), key=lambda item: (not self.is_open(item), -item.urgency))
+        self.ordered = sorted(self.groups.values(), key=lambda group: (not self.is_open(group), -group.urgency))
         self._show(self.current if self.moved else None)
 
     def narrow(self, wanted: Filter) -> None:
         self.filter, self.moved = wanted, True
         self._show(None if any(wanted) else self.current)
 
-    def reveal(self, sighting: Sighting) -> None:
+    def reveal(self, item: ReviewItem) -> None:
         self.moved = True
-        self._show(sighting)
-        if self.current is not sighting:
+        self._show(item)
+        if self.current is not item:
             self.filter = Filter()
-            self._show(sighting)
+            self._show(item)
 
-    def _show(self, keep: Sighting | None) -> None:
-        self.shown = [item for item in self.ordered if self._admits(item)] if any(self.filter) else self.ordered
-        index = next((index for index, item in enumerate(self.shown) if item.key == keep.key), None) if keep else None
+    def _show(self, keep: ReviewItem | None) -> None:
+        self.shown = [group for group in self.ordered if self._admits(group)] if any(self.filter) else self.ordered
+        index = next((index for index, group in enumerate(self.shown) if group.key == keep.key), None) if keep else None
         self._select(index or 0)
         if index is not None:
             self.current = keep
 
-    def _admits(self, item: Group) -> bool:
+    def _admits(self, group: Group) -> bool:
         wanted = self.filter
         return (
-            (not wanted.act or wanted.act in item.acts)
-            and (not wanted.unreviewed or self.is_open(item))
-            and (not wanted.failed or not item.acts or item.failed)
-            and any(map(self._matches, item.sightings))
+            (not wanted.act or wanted.act in group.acts)
+            and (not wanted.unreviewed or self.is_open(group))
+            and (not wanted.failed or not group.acts or group.failed)
+            and any(map(self._matches, group.items))
         )
 
-    def _matches(self, sighting: Sighting) -> bool:
-        wanted, outcome = self.filter, sighting.outcome
-        if wanted.source and self.source_of(sighting) != wanted.source:
+    def _matches(self, item: ReviewItem) -> bool:
+        wanted, outcome = self.filter, item.outcome
+        if wanted.source and self.source_of(item) != wanted.source:
             return False
-        text = f"{sighting.mr} {sighting.query or ''} {outcome.text if outcome else ''}".casefold()
+        text = f"{item.mr} {item.query or ''} {outcome.text if outcome else ''}".casefold()
         return all(word in text for word in wanted.search.casefold().split())
 
-    def sample_of(self, item: Group) -> Sighting:
+    def sample_of(self, group: Group) -> ReviewItem:
         """The MR that stands for its shape: of those that the filter asks for, the one that fared worst."""
-        if self.current and self.current.key == item.key:
+        if self.current and self.current.key == group.key:
             return self.current
-        matching = filter(self._matches, item.sightings) if any(self.filter) else item.sightings
-        return max(matching, key=lambda s: s.outcome.failures if s.outcome else 0, default=item.sightings[0])
+        matching = filter(self._matches, group.items) if any(self.filter) else group.items
+        return max(matching, key=lambda s: s.outcome.failures if s.outcome else 0, default=group.items[0])
 
     def _select(self, index: int) -> None:
         self.index, self.current = max(0, min(index, len(self.shown) - 1)), None
-        self.current = self.sample_of(self.item) if self.item else None
+        self.current = self.sample_of(self.group) if self.group else None
 
     def go_to(self, index: int) -> None:
         self.moved = True
@@ -189,7 +189,7 @@ class Worklist:
         return (place for place in places if self.is_open(self.shown[place]))
 
     def next_values(self) -> None:
-        if self.item and self.current:
-            sightings, self.moved = self.item.sightings, True
-            after = sightings.index(self.current) + 1 if self.current in sightings else 0
-            self.current = sightings[after % len(sightings)]
+        if self.group and self.current:
+            items, self.moved = self.group.items, True
+            after = items.index(self.current) + 1 if self.current in items else 0
+            self.current = items[after % len(items)]

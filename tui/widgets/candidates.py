@@ -11,7 +11,7 @@ from textual.geometry import Size
 from textual.message import Message
 
 from ..marking import ACCENT, BAD, GOOD, QUIET, WARN, line, marked, plain, problem_notes
-from ..state.offers import Column, Offer, shown_scores
+from ..state.responses import Column, Response, shown_scores
 from ..state.review import Review
 from .header import TextLine, retitle
 from .lines import Lines
@@ -21,45 +21,45 @@ _AIRY_HEIGHT = 20  # from which a blank line parts the texts
 _MOST_PROBLEMS = 3
 
 
-def _tag(offer: Offer) -> Content:
-    if offer.status in ("approved", "rejected"):
-        mark = plain("✓", f"bold {GOOD}") if offer.status == "approved" else plain("✗", f"bold {BAD}")
+def _tag(response: Response) -> Content:
+    if response.status in ("approved", "rejected"):
+        mark = plain("✓", f"bold {GOOD}") if response.status == "approved" else plain("✗", f"bold {BAD}")
     else:
         mark = plain(" ")
-    if offer.origin == "model":
-        return mark + (plain(f" {offer.rank:>3}.", "bold") if offer.rank else plain(" fail", BAD))
-    return mark + plain(" tmpl" if offer.origin == "template" else " book", QUIET)
+    if response.origin == "model":
+        return mark + (plain(f" {response.rank:>3}.", "bold") if response.rank else plain(" fail", BAD))
+    return mark + plain(" tmpl" if response.origin == "template" else " book", QUIET)
 
 
-def _remarks(offer: Offer, deciding: list[str]) -> Iterator[Content]:
-    entry = offer.entry
-    if offer.status == "approved":
+def _remarks(response: Response, deciding: list[str]) -> Iterator[Content]:
+    entry = response.entry
+    if response.status == "approved":
         reach = " for these values only" * bool(entry and entry.values)
         yield plain(f"approved{reach}{' against the checks' * bool(entry and entry.overrides)}", f"bold {GOOD}")
-    elif offer.status == "rejected":
+    elif response.status == "rejected":
         yield plain("rejected", f"bold {BAD}")
     if entry and entry.comment:
         yield line(f"{entry.by or 'comment'}: {entry.comment}", QUIET)
-    if offer.doubt:
-        yield line(f"look again: it {offer.doubt}", WARN)
-    if offer.stale:
-        yield line(f"set aside: {offer.stale}", WARN)
-    if offer.origin != "model":
-        yield plain("the spec's template" if offer.origin == "template" else "in the phrasebook", QUIET)
-    for name, score in shown_scores(offer.scores).items() if offer.verdict.ok else ():
+    if response.doubt:
+        yield line(f"look again: it {response.doubt}", WARN)
+    if response.stale:
+        yield line(f"set aside: {response.stale}", WARN)
+    if response.origin != "model":
+        yield plain("the spec's template" if response.origin == "template" else "in the phrasebook", QUIET)
+    for name, score in shown_scores(response.scores).items() if response.verdict.ok else ():
         yield line(f"{name} {score:.2f}", f"bold {ACCENT}" if name in deciding else QUIET)
 
 
-def _paragraphs(offer: Offer, deciding: list[str], width: int) -> list[Content]:
-    text, remarks = marked(offer.text, offer.verdict), list[Content]()
-    for remark in _remarks(offer, deciding):  # a score is never parted from its name
+def _paragraphs(response: Response, deciding: list[str], width: int) -> list[Content]:
+    text, remarks = marked(response.text, response.verdict), list[Content]()
+    for remark in _remarks(response, deciding):  # a score is never parted from its name
         fits = remarks and remarks[-1].cell_length + 2 + remark.cell_length <= width
         remarks.append(remarks.pop() + "  " + remark if fits else remark)
-    text = text.stylize("strike") if offer.status == "rejected" else text
-    return [text, *remarks, *problem_notes(offer.verdict, _MOST_PROBLEMS)]
+    text = text.stylize("strike") if response.status == "rejected" else text
+    return [text, *remarks, *problem_notes(response.verdict, _MOST_PROBLEMS)]
 
 
-class OfferList(Lines):
+class ResponseList(Lines):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up,k", "step(-1)", show=False),
         Binding("down,j", "step(1)", show=False),
@@ -78,7 +78,7 @@ class OfferList(Lines):
         super().__init__()
         self.review, self.side = review, side
         self._laid_out: object = None
-        self._lines: list[tuple[int | None, Content]] = []  # each with the index of its offer
+        self._lines: list[tuple[int | None, Content]] = []  # each with the index of its response
         self._cursor: int | None = None
         self._in_view: object = None
 
@@ -91,18 +91,18 @@ class OfferList(Lines):
             self.virtual_size = Size(0, len(self._lines))
         self._cursor = review.cursor if review.side == self.side else None
         rows = [row for row, (index, _) in enumerate(self._lines) if index == (self._cursor or 0)]
-        if rows and self._in_view != (review.sheet, rows):
-            self._in_view = (review.sheet, rows)
+        if rows and self._in_view != (review.details, rows):
+            self._in_view = (review.details, rows)
             self.reveal(rows[0], len(rows))
         self.repaint()
 
     def _wrapped(self, column: Column | None, width: int, airy: bool) -> Iterator[tuple[int | None, Content]]:
-        for index, offer in enumerate(column.offers if column and width > 0 else ()):
-            deciding = column.decided_by.split(" * ") if column and offer.rank == 1 else []
-            paragraphs = _paragraphs(offer, deciding, width)
+        for index, response in enumerate(column.responses if column and width > 0 else ()):
+            deciding = column.decided_by.split(" * ") if column and response.rank == 1 else []
+            paragraphs = _paragraphs(response, deciding, width)
             rows = [row for part in paragraphs for row in ([part] if part.cell_length <= width else part.wrap(width))]
             for number, row in enumerate(rows):
-                yield index, (Content("") if number else _tag(offer)).truncate(_GUTTER - 1, pad=True) + row
+                yield index, (Content("") if number else _tag(response)).truncate(_GUTTER - 1, pad=True) + row
             if airy:
                 yield None, Content("")
 
@@ -139,12 +139,12 @@ class Candidates(Vertical):
     def __init__(self, review: Review, side: int) -> None:
         super().__init__()
         self.review, self.side = review, side
-        self.offers, self._reason = OfferList(review, side), TextLine(classes="reason")
+        self.responses, self._reason = ResponseList(review, side), TextLine(classes="reason")
         self._told_why: object = None  # where the model's failure was spelt out: once is enough
 
     def compose(self) -> ComposeResult:
         yield self._reason
-        yield self.offers
+        yield self.responses
 
     def show(self) -> None:
         review = self.review
@@ -157,23 +157,23 @@ class Candidates(Vertical):
         telling = [part for part in own if any(part not in title for title in titles)]
         retitle(self, " · ".join(telling or own))
         self._reason.show(self._explanation(column) if column else Content(""))
-        self.offers.show()
+        self.responses.show()
 
     def _explanation(self, column: Column) -> Content:
-        workshop, parts = self.review.workshop, []
+        scheduler, parts = self.review.scheduler, []
         if len(self.review.setups) == 1:
             parts.append(plain(f"Answer: {self.review.answer_source}.", "bold"))
         if column.reason:
             parts.append(line(column.reason, QUIET))
         if column.error:
             parts.append(line(f"Failed: {column.error}", BAD))
-        elif column.pending and workshop.model.error:
-            self._told_why = self._told_why or self.review.sheet
-            why = f": {workshop.model.error}" if self._told_why is self.review.sheet else " (g tries again)"
+        elif column.pending and scheduler.model.error:
+            self._told_why = self._told_why or self.review.details
+            why = f": {scheduler.model.error}" if self._told_why is self.review.details else " (g tries again)"
             parts.append(line(f"Only templates and saved runs, as there is no model{why}.", WARN))
         elif column.pending:
             self._told_why = None
-            parts.append(line(f"{'Writing with' if workshop.model.done else 'Loading'} {workshop.model.name}…", WARN))
+            parts.append(line(f"{'Writing with' if scheduler.model.done else 'Loading'} {scheduler.model.name}…", WARN))
         elif not column.reason:
             parts.append(plain("Press g for candidates from the model.", QUIET))
         return Content(" ").join(parts)

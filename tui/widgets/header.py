@@ -37,10 +37,10 @@ class Header(Horizontal):
         yield TextLine(id="coverage")
 
     def show(self, review: Review) -> None:
-        worklist, workshop = review.worklist, review.workshop
-        activity = f"reading, {len(worklist.sightings):,} MRs" if worklist.reading else workshop.activity
+        worklist, scheduler = review.worklist, review.scheduler
+        activity = f"reading, {len(worklist.items):,} MRs" if worklist.reading else scheduler.activity
         title = [line(review.options.spec.name, "bold"), line(f"  {worklist.source.title}", QUIET)]
-        if activity or workshop.model.error:
+        if activity or scheduler.model.error:
             title.append(plain(f"  {activity}…" if activity else "  no model", WARN))
         self.query_one("#title", TextLine).show(Content("").join(title), layout=False)
         approved, shapes, share = review.coverage()

@@ -5,14 +5,14 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 
 from ..marking import BAD, QUIET, line, plain, tree
-from ..state.review import Review, Sheet
+from ..state.review import Details, Review
 from .header import TextLine, retitle
 
 
-def forms(sheet: Sheet) -> list[Content]:
-    known = sheet.forms or {}
+def forms(details: Details) -> list[Content]:
+    known = details.forms or {}
     named = {
-        "User said": sheet.sighting.query,
+        "User said": details.item.query,
         "Textualized": known.get("textualized"),
         "Pseudo-reference": known.get("pseudo_reference"),
     }
@@ -26,13 +26,13 @@ class Meaning(Horizontal):
                 yield TextLine()
 
     def show(self, review: Review) -> None:
-        sheet, item = review.sheet, review.worklist.item
+        details, group = review.details, review.worklist.group
         title, left, right = "Meaning", [], []
-        if sheet and item:
-            title += f" · {sheet.sighting.place}"
-            title += f" · one of {len(item.sightings):,} alike" * (len(item.sightings) > 1 and not sheet.error)
-            left, right = ([plain(sheet.error, BAD)], []) if sheet.error else (tree(sheet.mr), forms(sheet))
+        if details and group:
+            title += f" · {details.item.place}"
+            title += f" · one of {len(group.items):,} alike" * (len(group.items) > 1 and not details.error)
+            left, right = ([plain(details.error, BAD)], []) if details.error else (tree(details.mr), forms(details))
         retitle(self, title + " · p shows all, and the prompt" * bool(right))
-        self.set_class(bool(sheet and sheet.error), "-invalid")
+        self.set_class(bool(details and details.error), "-invalid")
         for label, lines in zip(self.query(TextLine), (left, right), strict=True):
             label.show(Content("\n").join(lines))

@@ -54,8 +54,8 @@ class MRList(Lines):
         self.virtual_size = Size(0, len(worklist.shown))
         place = f"{worklist.index + 1:,} of {len(worklist.shown):,}" if worklist.shown else "none"
         retitle(self, f"MRs · {place}" + (f" · {worklist.filter}" if any(worklist.filter) else ""))
-        if worklist.item is not self._in_view:
-            self._in_view = worklist.item
+        if worklist.group is not self._in_view:
+            self._in_view = worklist.group
             self._reveal()
             self.call_after_refresh(self._reveal)  # the list may have grown, and its scrollbar with it
         self.repaint()
@@ -70,21 +70,21 @@ class MRList(Lines):
         worklist = self.worklist
         if row >= len(worklist.shown):
             return row == 0, False
-        item = worklist.shown[row]
-        sighting = worklist.sample_of(item)
-        look = (item, sighting, len(item.sightings), worklist.status(item), worklist.source_of(sighting))
+        group = worklist.shown[row]
+        item = worklist.sample_of(group)
+        look = (group, item, len(group.items), worklist.status(group), worklist.source_of(item))
         return look, row == worklist.index
 
     def content_of(self, row: int, width: int) -> Content:
         if row >= len(self.worklist.shown):
             return plain(" No MR matches. Esc shows all." * (row == 0), QUIET)
-        item = self.worklist.shown[row]
-        sighting = self.worklist.sample_of(item)
-        count = f" {len(item.sightings):>3,}× " if len(item.sightings) > 1 else "      "
-        start = Content.assemble(MARKS[self.worklist.status(item)], (count, QUIET))
-        end = line(f" {self.worklist.source_of(sighting)} ", QUIET)
-        mr, slots = self.review.spoken(sighting), self.review.runtime.bundle.slots
-        label = gist(mr, [name for name, slot in slots.items() if slot.negated]) if mr else line(item.key, BAD)
+        group = self.worklist.shown[row]
+        item = self.worklist.sample_of(group)
+        count = f" {len(group.items):>3,}× " if len(group.items) > 1 else "      "
+        start = Content.assemble(MARKS[self.worklist.status(group)], (count, QUIET))
+        end = line(f" {self.worklist.source_of(item)} ", QUIET)
+        mr, slots = self.review.spoken(item), self.review.runtime.bundle.slots
+        label = gist(mr, [name for name, slot in slots.items() if slot.negated]) if mr else line(group.key, BAD)
         room = max(1, width - start.cell_length - end.cell_length)
         return start + label.truncate(room, ellipsis=True, pad=True) + end
 

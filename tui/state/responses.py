@@ -1,4 +1,4 @@
-"""The texts on offer for one MR: stored answers, the model's candidates in rank order, and the template."""
+"""The texts listed for one MR: stored answers, the model's candidates in rank order, and the template."""
 
 from dataclasses import replace
 from typing import Literal, NamedTuple
@@ -26,7 +26,7 @@ class Setup(NamedTuple):
     style: str | None = None
 
 
-class Offer(NamedTuple):
+class Response(NamedTuple):
     text: str
     origin: Origin
     verdict: Verdict
@@ -41,18 +41,18 @@ class Offer(NamedTuple):
 class Column(NamedTuple):
     ranker: Ranker
     style: str
-    offers: list[Offer]
+    responses: list[Response]
     decided_by: str  # the ranking step that set the first candidate apart
     reason: str  # the same, in a sentence
     pending: bool  # whether more candidates are to come
     error: str
 
 
-def column_of(runtime: Runtime, mr: MR, drafts: list[Round], setup: Setup) -> Column:
+def column_of(runtime: Runtime, mr: MR, rounds: list[Round], setup: Setup) -> Column:
     domain, ranker = runtime.domain, setup.ranker or runtime.bundle.ranker
-    candidates, decided_by, reason = _ranked(drafts, ranker)
-    offers = [
-        Offer(candidate.text, "model", candidate.verdict, candidate.scores, rank * candidate.verdict.ok)
+    candidates, decided_by, reason = _ranked(rounds, ranker)
+    responses = [
+        Response(candidate.text, "model", candidate.verdict, candidate.scores, rank * candidate.verdict.ok)
         for rank, candidate in enumerate(candidates, 1)
     ]
     request, relexicalize = runtime.request(mr), domain.shapes.relexicalize
@@ -61,30 +61,30 @@ def column_of(runtime: Runtime, mr: MR, drafts: list[Round], setup: Setup) -> Co
     stored = {relexicalize(request.shape, entry.pattern): entry for entry in entries}
     template = domain.checker.expect(mr).template
     passed = sum(candidate.verdict.ok for candidate in candidates)
-    offers.insert(passed, Offer(template, "template", domain.checker.check(mr, template), {}))
-    others = [text for text in stored if all(text != offer.text for offer in offers)]
-    kept = [Offer(text, "phrasebook", domain.checker.check(mr, text), {}) for text in others]
-    offers = [
-        *(offer for offer in kept if stored[offer.text].status != "rejected"),
-        *offers,
-        *(offer for offer in kept if stored[offer.text].status == "rejected"),
+    responses.insert(passed, Response(template, "template", domain.checker.check(mr, template), {}))
+    others = [text for text in stored if all(text != response.text for response in responses)]
+    kept = [Response(text, "phrasebook", domain.checker.check(mr, text), {}) for text in others]
+    responses = [
+        *(response for response in kept if stored[response.text].status != "rejected"),
+        *responses,
+        *(response for response in kept if stored[response.text].status == "rejected"),
     ]
-    for index, offer in enumerate(offers):
-        entry = stored.get(offer.text)
+    for index, response in enumerate(responses):
+        entry = stored.get(response.text)
         stale = runtime.staleness.why_stale(entry) if entry else ""
         status = entry.status if entry and not stale else None
-        is_barred = runtime.gate.is_rejected(request, offer.text, status == "approved")
+        is_barred = runtime.gate.is_rejected(request, response.text, status == "approved")
         doubt = why_doubtful(runtime.staleness, entry) if entry and not stale else ""
-        offers[index] = offer._replace(
+        responses[index] = response._replace(
             status="rejected" if is_barred else status, entry=entry, stale=stale, doubt=doubt
         )
-    pending, error = not all(draft.done for draft in drafts), drafts[-1].error if drafts else ""
-    return Column(ranker, setup.style or runtime.bundle.prompt.style, offers, decided_by, reason, pending, error)
+    pending, error = not all(round_.done for round_ in rounds), rounds[-1].error if rounds else ""
+    return Column(ranker, setup.style or runtime.bundle.prompt.style, responses, decided_by, reason, pending, error)
 
 
-def _ranked(drafts: list[Round], ranker: Ranker) -> tuple[list[Candidate], str, str]:
+def _ranked(rounds: list[Round], ranker: Ranker) -> tuple[list[Candidate], str, str]:
     by_text: dict[str, Candidate] = {}
-    for candidate in (candidate for draft in drafts for candidate in draft.candidates):
+    for candidate in (candidate for round_ in rounds for candidate in round_.candidates):
         # A rejection is shown as the text's status, which follows the phrasebook from one key to the next.
         problems = [problem for problem in candidate.verdict.problems if problem.message != REJECTED]
         candidate = replace(candidate, verdict=candidate.verdict._replace(problems=problems))

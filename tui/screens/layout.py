@@ -14,7 +14,7 @@ from textual.screen import Screen
 from ...dsl.diagnostics import NlgcError
 from ..marking import BAD, GOOD, QUIET, line
 from ..state.review import Review
-from ..widgets.candidates import Candidates, OfferList
+from ..widgets.candidates import Candidates, ResponseList
 from ..widgets.header import Header, KeyBar, SpecFaults, TextLine
 from ..widgets.meaning import Meaning
 from ..widgets.mr_list import MRList, SearchBox
@@ -24,7 +24,7 @@ _SLICE_SECONDS = 0.004  # of reading MRs, between which keys are handled
 _WELCOME = "↑↓ choose an MR, → its candidates. Approving one covers every MR of its shape."
 
 
-class Desk(Screen[None]):
+class LayoutScreen(Screen[None]):
     AUTO_FOCUS = "MRList"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (132, "-wide")]  # noqa: RUF012
 
@@ -32,7 +32,7 @@ class Desk(Screen[None]):
         """A worker has something new."""
 
         def can_replace(self, message: Message) -> bool:
-            return isinstance(message, Desk.Progressed)
+            return isinstance(message, LayoutScreen.Progressed)
 
     def __init__(self, review: Review) -> None:
         super().__init__()
@@ -55,7 +55,7 @@ class Desk(Screen[None]):
             with Vertical(id="list"):
                 yield self.mr_list
                 yield self.search
-            with Vertical(id="sheet"):
+            with Vertical(id="details"):
                 yield self._meaning
                 yield Horizontal(*self.columns, id="columns")
         yield self._notice
@@ -67,12 +67,12 @@ class Desk(Screen[None]):
         self.call_after_refresh(self._start_work)
 
     def _start_work(self) -> None:
-        self.review.workshop.start(lambda: self.post_message(self.Progressed()))
+        self.review.scheduler.start(lambda: self.post_message(self.Progressed()))
         if self.review.worklist.reading:
             self._regroup()
 
     @on(MRList.Moved)
-    @on(OfferList.Pointed)
+    @on(ResponseList.Pointed)
     def redraw(self) -> None:
         self.set_class(len(self.review.setups) > 1, "-comparing")
         if self._told_at is not self.review.worklist.current:
