@@ -77,19 +77,15 @@ class Review:
         item = self.worklist.current
         if self.details and self.details.item is not item:
             self._pointed, self.details = None, None
-        self._fill(item)
-        if self.scheduler.plan(self.setups if self.columns else []):
-            self._fill(item)
-
-    def _fill(self, item: ReviewItem | None) -> None:
         self.columns = []
         try:
-            if item:
-                self.details = self.details or self._details(item)
-                self.columns = [self._column(self.details, setup) for setup in self.setups if not self.details.error]
-                self.answer_source = self._answer_source(self.details.mr) if self.columns else ""
+            self.details = details = self.details or (item and self._details(item))
+            if details and not details.error:
+                self.columns = [self._column(details, setup) for setup in self.setups]
+                self.answer_source = self._answer_source(details.mr)
         except NlgcError as error:
             self.details, self.columns = item and Details(item, error=str(error)), []
+        self.scheduler.plan(self.setups if self.columns else [])
 
     def _details(self, item: ReviewItem) -> Details:
         if item.error:
@@ -106,7 +102,7 @@ class Review:
             return ()
 
     def _column(self, details: Details, setup: Setup) -> Column:
-        return column_of(self.runtime, details.mr, self.scheduler.rounds(details.item, details.mr, setup.style), setup)
+        return column_of(self.runtime, details.mr, self.scheduler.rounds(details.item, setup.style), setup)
 
     @property
     def cursor(self) -> int:

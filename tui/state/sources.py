@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...compiler.domain import Domain
+from ...compiler.spec.bundle import Bundle
 from ...dsl.diagnostics import NlgcError, fault
 from ...dsl.mr import write_mr
 from ...dsl.notations import MRInput
@@ -20,11 +21,12 @@ MAX_MRS = 1_000_000
 class Round:
     """The candidates of one round of sampling. Workers replace the list and never change it, so it needs no lock."""
 
+    item: "ReviewItem"
     style: str | None  # None is the spec's own
     seed: int = 0
     candidates: list[Candidate] = field(default_factory=list)
     done: bool = False
-    checked: int = -1  # the revision of the spec that judged the candidates
+    judged_by: Bundle | None = None  # the version of the spec that gave the verdicts
     error: str = ""
 
 
@@ -55,6 +57,9 @@ class ReviewItem:
     outcome: Result | None = None
     key: str = ""
     rounds: tuple[Round, ...] = ()
+
+    def rounds_in(self, style: str | None) -> list[Round]:
+        return [round_ for round_ in self.rounds if round_.style == style]
 
 
 class Input(NamedTuple):

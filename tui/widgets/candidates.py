@@ -173,7 +173,9 @@ class Candidates(Vertical):
             parts.append(line(f"Only templates and saved runs, as there is no model{why}.", WARN))
         elif column.pending:
             self._told_why = None
-            parts.append(line(f"{'Writing with' if scheduler.model.done else 'Loading'} {scheduler.model.name}…", WARN))
+            parts.append(
+                line(f"{'Writing with' if scheduler.model.backend else 'Loading'} {scheduler.model.name}…", WARN)
+            )
         elif not column.reason:
             parts.append(plain("Press g for candidates from the model.", QUIET))
         return Content(" ").join(parts)
