@@ -1,40 +1,17 @@
 """The application, and the one factory that the command and the tests both use."""
 
+import tomllib
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
 
 from textual.app import App, SystemCommand
 from textual.screen import Screen
 from textual.theme import Theme
 
 from ..runtime.backends.protocol import Backend
-from .keys import COMMANDS
+from .keys import COMMANDS, resource
 from .screens.main import MainScreen
 from .state.review import Review, ReviewOptions
-
-_COLOURS: dict[str, Any] = {"success": "#2f9e5b", "warning": "#d18a12", "error": "#d9434f"}
-DARK = Theme(
-    "nlgc-dark",
-    "#4c9be8",
-    accent="#4c9be8",
-    background="#14171c",
-    surface="#1b2027",
-    panel="#252c36",
-    foreground="#dde3ea",
-    **_COLOURS,
-)
-LIGHT = Theme(
-    "nlgc-light",
-    "#1769b8",
-    accent="#1769b8",
-    background="#fcfcfb",
-    surface="#f3f4f6",
-    panel="#e3e7ec",
-    foreground="#1f252d",
-    dark=False,
-    **_COLOURS,
-)
 
 
 class ReviewApp(App[None]):
@@ -44,20 +21,20 @@ class ReviewApp(App[None]):
     def __init__(self, review: Review, light: bool = False) -> None:
         super().__init__()
         self.review = review
-        for theme in (DARK, LIGHT):
-            self.register_theme(theme)
-        self.theme = (LIGHT if light else DARK).name
+        for name, fields in tomllib.loads(resource("themes.toml")).items():
+            self.register_theme(Theme(name, **fields))
+        self.theme = "nlgc-light" if light else "nlgc-dark"
 
     def get_default_screen(self) -> Screen[None]:
         return MainScreen(self.review)
 
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
         for command in COMMANDS if isinstance(screen, MainScreen) else ():
-            run = partial(self.run_action, command.action, screen)
+            run = partial(self.run_action, command.call, screen)
             yield SystemCommand(command.title, f"{command.key}: {command.help}", run)
 
     def action_toggle_dark(self) -> None:
-        self.theme = (LIGHT if self.current_theme.dark else DARK).name
+        self.theme = "nlgc-light" if self.current_theme.dark else "nlgc-dark"
 
     def on_unmount(self) -> None:
         self.review.scheduler.close()

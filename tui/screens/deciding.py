@@ -26,12 +26,11 @@ class Deciding(LayoutScreen):
         return review.details, review.response
 
     def action_approve(self) -> None:
-        with self.attempt("Not approved"):
-            details, response = self._chosen()
-            if response.status == "approved" and response.entry and not response.entry.values and not response.doubt:
-                self.tell("This text is approved already.", WARN)
-            else:
-                self._consider(details, None, response.text)
+        details, response = self._chosen()
+        if response.status == "approved" and response.entry and not response.entry.values and not response.doubt:
+            self.tell("This text is approved already.", WARN)
+        else:
+            self._consider(details, None, response.text)
 
     def _consider(self, details: Details, rejected: str | None, text: str) -> None:
         """Approves a text that passes the checks, and asks about any other. `rejected` is the text that it replaces."""
@@ -71,21 +70,19 @@ class Deciding(LayoutScreen):
         self.update()
 
     def action_reject(self) -> None:
-        with self.attempt("Not rejected"):
-            details, response = self._chosen()
-            try:
-                self.review.decisions.reject(details.item, response.text)
-            except NlgcError as error:
-                if error.diagnostics[0].code != "needs-replacement":
-                    raise
-                self._edit(details, response.text, response.text)
-            else:
-                self.tell("Rejected: this wording will not be used again. u undoes.")
+        details, response = self._chosen()
+        try:
+            self.review.decisions.reject(details.item, response.text)
+        except NlgcError as error:
+            if error.diagnostics[0].code != "needs-replacement":
+                raise
+            self._edit(details, response.text, response.text)
+        else:
+            self.tell("Rejected: this wording will not be used again. u undoes.")
 
     def action_edit(self) -> None:
-        with self.attempt("Nothing to edit"):
-            details, response = self._chosen()
-            self._edit(details, None, response.text)
+        details, response = self._chosen()
+        self._edit(details, None, response.text)
 
     def _edit(self, details: Details, rejected: str | None, text: str) -> None:
         title, advice = _REPLACING if rejected else _EDITING
@@ -93,18 +90,17 @@ class Deciding(LayoutScreen):
         self.app.push_screen(Ask(title, advice, accept, check, text, "approves"))
 
     def action_comment(self) -> None:
-        with self.attempt("No comment"):
-            details, response = self._chosen()
-            if not response.entry or response.entry.status == "checked":
-                raise fault("no-decision", "this text is neither approved nor rejected")
+        details, response = self._chosen()
+        if not response.entry or response.entry.status == "checked":
+            raise fault("no-decision", "this text is neither approved nor rejected")
 
-            def comment(text: str) -> None:
-                self.review.decisions.comment(details.item, response.text, text)
-                self.update()
+        def comment(text: str) -> None:
+            self.review.decisions.comment(details.item, response.text, text)
+            self.update()
 
-            self.app.push_screen(
-                Ask("Comment", "Why was this decided?", comment, start=response.entry.comment, verb="saves")
-            )
+        self.app.push_screen(
+            Ask("Comment", "Why was this decided?", comment, start=response.entry.comment, verb="saves")
+        )
 
     def _checked(self, mr: MR, text: str) -> Content:
         verdict = self.review.runtime.judge.verify(mr, text)
@@ -115,38 +111,34 @@ class Deciding(LayoutScreen):
         return Content("\n").join([marked(text, verdict), outcome, *problem_notes(verdict, 6)])
 
     def action_withdraw(self) -> None:
-        with self.attempt("Nothing withdrawn"):
-            details, response = self._chosen()
-            if response.status not in ("approved", "rejected") and not response.stale:
-                raise fault("no-decision", "this text is neither approved nor rejected")
-            self.review.decisions.withdraw(details.item, response.text)
-            self.tell("The decision on this text is withdrawn. u undoes.")
+        details, response = self._chosen()
+        if response.status not in ("approved", "rejected") and not response.stale:
+            raise fault("no-decision", "this text is neither approved nor rejected")
+        self.review.decisions.withdraw(details.item, response.text)
+        self.tell("The decision on this text is withdrawn. u undoes.")
 
     def action_undo(self) -> None:
-        with self.attempt("Not undone"):
-            step = self.review.decisions.undo()
-            self.review.worklist.reveal(step.item)
-            self.review.point_at_text(step.text)
-            self.tell(f"Undid the {step.name}.")
+        step = self.review.decisions.undo()
+        self.review.worklist.reveal(step.item)
+        self.review.point_at_text(step.text)
+        self.tell(f"Undid the {step.name}.")
 
     def action_save_example(self) -> None:
-        with self.attempt("No example saved"):
-            details, response = self._chosen()
-            if response.status == "rejected" or not (response.verdict.ok or response.status == "approved"):
-                raise fault("bad-example", "the model would learn from a text that is rejected or fails the checks")
-            self.review.decisions.save_example(details.item, response.text)
-            self.tell(f"Saved as an example at the end of {self.review.options.spec.name}. u undoes.")
+        details, response = self._chosen()
+        if response.status == "rejected" or not (response.verdict.ok or response.status == "approved"):
+            raise fault("bad-example", "the model would learn from a text that is rejected or fails the checks")
+        self.review.decisions.save_example(details.item, response.text)
+        self.tell(f"Saved as an example at the end of {self.review.options.spec.name}. u undoes.")
 
     def action_save_test(self) -> None:
-        with self.attempt("No test saved"):
-            details, response = self._chosen()
-            accepts = response.status == "approved" or (response.verdict.ok and response.status != "rejected")
-            self.review.decisions.save_test(details.item, response.text, "accept" if accepts else "reject")
-            saved = f"Saved as a test: the checks must {'accept' if accepts else 'reject'} this text."
-            if accepts == response.verdict.ok:
-                self.tell(f"{saved} u undoes.")
-            else:
-                self.tell(f"{saved} It fails until the spec is mended.", WARN)
+        details, response = self._chosen()
+        accepts = response.status == "approved" or (response.verdict.ok and response.status != "rejected")
+        self.review.decisions.save_test(details.item, response.text, "accept" if accepts else "reject")
+        saved = f"Saved as a test: the checks must {'accept' if accepts else 'reject'} this text."
+        if accepts == response.verdict.ok:
+            self.tell(f"{saved} u undoes.")
+        else:
+            self.tell(f"{saved} It fails until the spec is mended.", WARN)
 
     def action_export(self) -> None:
         def export(name: str) -> None:

@@ -95,11 +95,16 @@ class LayoutScreen(Screen[None]):
 
     @contextmanager
     def attempt(self, what: str) -> Iterator[None]:
+        """Shows an `NlgcError` as a notice that begins with `what`, and then brings the screen up to date."""
         try:
             yield
         except NlgcError as error:
             self.tell(f"{what}: {error.summary()}.", f"bold {BAD}")
         self.update()
+
+    async def action_attempt(self, action: str, failure: str) -> None:
+        with self.attempt(failure):
+            await self.run_action(action)
 
     def poll(self) -> None:
         if not self._reloading and self.review.watch.has_changed():

@@ -34,7 +34,7 @@ def _label(text: str, chosen: bool = False, detail: str = "") -> Content:
 
 class MainScreen(Deciding):
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(command.key, command.action, command.title) for command in COMMANDS),
+        *(Binding(command.key, command.call, command.title) for command in COMMANDS),
         Binding("escape", "back", show=False),
     ]
 
@@ -62,18 +62,15 @@ class MainScreen(Deciding):
             self.tell("No other MR in this list needs a review.")
         else:
             self.review.worklist.go_to(place)
-        self.update()
 
     def action_other_values(self) -> None:
         group = self.review.worklist.group
         if group and len(group.items) == 1:
             self.tell("This is the only MR of its shape here. m types another.", WARN)
         self.review.worklist.next_values()
-        self.update()
 
     def action_regenerate(self) -> None:
-        with self.attempt("Nothing to write"):
-            self.review.regenerate(self._chosen()[0])
+        self.review.regenerate(self._chosen()[0])
 
     def action_write_all(self) -> None:
         scheduler = self.review.scheduler
@@ -81,7 +78,6 @@ class MainScreen(Deciding):
         self.tell(
             "Writing for every open MR that has no candidates." if scheduler.write_all else "Stopped writing for all."
         )
-        self.update()
 
     def action_search(self) -> None:
         self.search.display = True
@@ -190,9 +186,8 @@ class MainScreen(Deciding):
         ]
 
     def action_prompt(self) -> None:
-        with self.attempt("No prompt"):
-            details, _ = self._chosen()
-            self.app.push_screen(Page("MR and prompt", prompt_page(details, self.review.prompt(details))))
+        details, _ = self._chosen()
+        self.app.push_screen(Page("MR and prompt", prompt_page(details, self.review.prompt(details))))
 
     def action_summary(self) -> None:
         width = max(_NARROWEST, min(self.size.width, _WIDEST)) - _PAGE_MARGIN

@@ -1,25 +1,15 @@
 """The pages that are only read: help, the prompt and the summary."""
 
+from jinja2 import Template
 from textual.content import Content
 
-from ..keys import GROUPS
-from ..marking import ACCENT, BAD, GOOD, MENTION, QUIET, bar, counted, line, plain, tree
+from ..keys import GROUPS, resource
+from ..marking import ACCENT, GOOD, QUIET, bar, counted, line, plain, tree
 from ..state.review import Details, Review
 from ..state.summary import ActTally, source_counts, tallies
 from ..widgets.meaning import forms
 from ..widgets.mr_list import MARKS
 
-_INTRODUCTION = (
-    "Each line of the list is a shape: all the MRs that differ only in values such as names and numbers. "
-    "Approve one sentence, and it answers them all. Arrows move, → and ← change panes, and ctrl+p finds any command."
-)
-_STATUSES = {
-    "unreviewed": "not reviewed",
-    "failed": "no candidate passed the checks",
-    "started": "has decisions, but no approval that covers the shape",
-    "approved": "approved",
-    "invalid": "the spec does not take this MR",
-}
 _MOST_NAME = 22
 
 
@@ -28,16 +18,8 @@ def _heading(text: str) -> Content:
 
 
 def help_page() -> Content:
-    lines = [plain(_INTRODUCTION)]
-    for group, commands in GROUPS.items():
-        lines.append(_heading(group))
-        lines += [Content.assemble((f" {c.key}  ", "bold"), f"{c.title:17}", (c.help, QUIET)) for c in commands]
-    lines.append(_heading("Marks"))
-    lines += [Content.assemble(" ", mark, f"  {_STATUSES[status]}") for status, mark in MARKS.items()]
-    lines.append(Content.assemble(" ", ("underlined", MENTION), " words say a slot's value"))
-    lines.append(Content.assemble(" ", ("«marked»¹", BAD), " words have the problem of that number"))
-    lines.append(plain(" tmpl is the spec's template; book is an answer in the phrasebook"))
-    return Content("\n").join(lines)
+    marks = {status: f"[{style}]{mark}[/]" for status, (mark, style) in MARKS.items()}
+    return Content.from_markup(Template(resource("help.jinja"), trim_blocks=True).render(groups=GROUPS, marks=marks))
 
 
 def prompt_page(details: Details, prompt: str) -> Content:

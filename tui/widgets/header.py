@@ -64,7 +64,7 @@ class _Key(Static):
         self.command, self.tooltip = command, command.help
 
     async def on_click(self) -> None:
-        await self.screen.run_action(self.command.action)
+        await self.screen.run_action(self.command.call)
 
 
 class SpecFaults(VerticalScroll):
