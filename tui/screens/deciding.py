@@ -1,5 +1,6 @@
 """The keys that change the phrasebook or the spec."""
 
+import os
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from textual.content import Content
 from ...dsl.diagnostics import NlgcError, fault
 from ...dsl.mr import MR
 from ..marking import BAD, GOOD, WARN, counted, line, marked, plain, problem_notes
+from ..state.additions import case_statement, example_statement
 from ..state.responses import Response
 from ..state.review import Details
 from .dialogs import Ask, Picker
@@ -53,12 +55,15 @@ class Deciding(LayoutScreen):
         return None
 
     def _approve(self, details: Details, rejected: str | None, text: str, extend: bool) -> None:
-        change = self.review.decisions.approve(details.item, text, extend, rejected)
+        book = self.review.runtime.phrasebook
+        if rejected is None:
+            change = book.approve(details.mr, text, extend=extend)
+        else:
+            change = book.reject(details.mr, rejected, text, extend=extend)
+        self.review.decisions.record("rejection" if rejected else "approval", details.item, rejected or text, change)
         entry, verb = next(e for e in change.added if e.status == "approved"), "Replaced" if rejected else "Approved"
-        group, against = (
-            self.review.worklist.groups.get(details.item.key),
-            " against the checks" * bool(entry.overrides),
-        )
+        group = self.review.worklist.groups.get(details.item.key)
+        against = " against the checks" * bool(entry.overrides)
         if set(change.added) == set(change.removed):
             self.tell("This text is approved already.", WARN)
         elif entry.values:
@@ -72,12 +77,13 @@ class Deciding(LayoutScreen):
     def action_reject(self) -> None:
         details, response = self._chosen()
         try:
-            self.review.decisions.reject(details.item, response.text)
+            change = self.review.runtime.phrasebook.reject(details.mr, response.text)
         except NlgcError as error:
             if error.diagnostics[0].code != "needs-replacement":
                 raise
             self._edit(details, response.text, response.text)
         else:
+            self.review.decisions.record("rejection", details.item, response.text, change)
             self.tell("Rejected: this wording will not be used again. u undoes.")
 
     def action_edit(self) -> None:
@@ -95,12 +101,12 @@ class Deciding(LayoutScreen):
             raise fault("no-decision", "this text is neither approved nor rejected")
 
         def comment(text: str) -> None:
-            self.review.decisions.comment(details.item, response.text, text)
+            change = self.review.runtime.phrasebook.comment(details.mr, response.text, text)
+            self.review.decisions.record("comment", details.item, response.text, change)
             self.update()
 
-        self.app.push_screen(
-            Ask("Comment", "Why was this decided?", comment, start=response.entry.comment, verb="saves")
-        )
+        start = response.entry.comment
+        self.app.push_screen(Ask("Comment", "Why was this decided?", comment, start=start, verb="saves"))
 
     def _checked(self, mr: MR, text: str) -> Content:
         verdict = self.review.runtime.judge.verify(mr, text)
@@ -114,7 +120,8 @@ class Deciding(LayoutScreen):
         details, response = self._chosen()
         if response.status not in ("approved", "rejected") and not response.stale:
             raise fault("no-decision", "this text is neither approved nor rejected")
-        self.review.decisions.withdraw(details.item, response.text)
+        change = self.review.runtime.phrasebook.withdraw(details.mr, response.text)
+        self.review.decisions.record("withdrawal", details.item, response.text, change)
         self.tell("The decision on this text is withdrawn. u undoes.")
 
     def action_undo(self) -> None:
@@ -127,14 +134,17 @@ class Deciding(LayoutScreen):
         details, response = self._chosen()
         if response.status == "rejected" or not (response.verdict.ok or response.status == "approved"):
             raise fault("bad-example", "the model would learn from a text that is rejected or fails the checks")
-        self.review.decisions.save_example(details.item, response.text)
+        statement = example_statement(self.review.runtime.domain, details.mr, response.text)
+        self.review.decisions.add_to_spec("example", details.item, response.text, statement)
         self.tell(f"Saved as an example at the end of {self.review.options.spec.name}. u undoes.")
 
     def action_save_test(self) -> None:
         details, response = self._chosen()
         accepts = response.status == "approved" or (response.verdict.ok and response.status != "rejected")
-        self.review.decisions.save_test(details.item, response.text, "accept" if accepts else "reject")
-        saved = f"Saved as a test: the checks must {'accept' if accepts else 'reject'} this text."
+        verdict = "accept" if accepts else "reject"
+        statement = case_statement(self.review.runtime.domain, details.mr, response.text, verdict)
+        self.review.decisions.add_to_spec("test", details.item, response.text, statement)
+        saved = f"Saved as a test: the checks must {verdict} this text."
         if accepts == response.verdict.ok:
             self.tell(f"{saved} u undoes.")
         else:
@@ -142,7 +152,9 @@ class Deciding(LayoutScreen):
 
     def action_export(self) -> None:
         def export(name: str) -> None:
-            count = self.review.decisions.export(Path(name).expanduser())
+            if os.path.exists(path := Path(name).expanduser()):
+                raise fault("cannot-write", f"`{path}` exists already", hint="choose another name")
+            count = self.review.runtime.phrasebook.export(path)
             self.tell(f"Exported {counted(count, 'decision')} to {name}.")
 
         advice = "The name of a new file, ending in .csv or .jsonl."

@@ -1,6 +1,5 @@
-"""What the reviewer does, and its undoing. Each decision is on disk when its method returns."""
+"""The steps that the reviewer can undo, and how far each shape has been reviewed."""
 
-import os
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -8,7 +7,6 @@ from typing import Literal, NamedTuple
 
 from ...compiler.meaning.shapes import identity_of
 from ...dsl.diagnostics import fault
-from ...dsl.mr import MR
 from ...runtime.assembly import Runtime
 from ...runtime.files import stamp_of
 from ...runtime.phrasebook.entries import Change, Entry
@@ -44,7 +42,7 @@ class Decisions:
         return self._stamp() != self._seen
 
     def explains_spec_change(self) -> bool:
-        """Whether the spec is as this review last wrote it."""
+        """Returns whether the spec is as this review last wrote it."""
         return stamp_of(self.spec) == self._written
 
     def _stamp(self) -> object:
@@ -55,53 +53,19 @@ class Decisions:
         self._seen = self._stamp()
         self.progress = progress_of(self.runtime, self.runtime.phrasebook.entries())
 
-    def approve(self, item: ReviewItem, text: str, extend: bool = False, instead_of: str | None = None) -> Change:
-        book, mr = self.runtime.phrasebook, item.mr
-        if instead_of is None:
-            return self._record("approval", item, text, book.approve(mr, text, extend=extend))
-        return self._record("rejection", item, instead_of, book.reject(mr, instead_of, text, extend=extend))
-
-    def reject(self, item: ReviewItem, text: str) -> Change:
-        return self._record("rejection", item, text, self.runtime.phrasebook.reject(item.mr, text))
-
-    def comment(self, item: ReviewItem, text: str, comment: str) -> Change:
-        return self._record("comment", item, text, self.runtime.phrasebook.comment(item.mr, text, comment))
-
-    def withdraw(self, item: ReviewItem, text: str) -> Change:
-        return self._record("withdrawal", item, text, self.runtime.phrasebook.withdraw(item.mr, text))
-
-    def _record(self, name: str, item: ReviewItem, text: str, change: Change) -> Change:
+    def record(self, name: str, item: ReviewItem, text: str, change: Change) -> None:
+        """Makes a change to the phrasebook a step that can be undone."""
         if set(change.added) != set(change.removed):
             self.steps.append(Step(name, item, text, lambda: self.runtime.phrasebook.undo(change)))
-        self._update(item)
-        return change
-
-    def _update(self, item: ReviewItem) -> None:
         self.progress.pop(item.key, None)
         self.progress |= progress_of(self.runtime, self.runtime.phrasebook.entries(item.mr))
 
-    def save_example(self, item: ReviewItem, text: str) -> None:
-        statement = additions.example_statement(self.runtime.domain, self._mr(item), text)
-        self._append("example", item, text, statement)
-
-    def save_test(self, item: ReviewItem, text: str, verdict: Literal["accept", "reject"]) -> None:
-        statement = additions.case_statement(self.runtime.domain, self._mr(item), text, verdict)
-        self._append("test", item, text, statement)
-
-    def _mr(self, item: ReviewItem) -> MR:
-        return self.runtime.domain.read(item.mr)
-
-    def _append(self, name: str, item: ReviewItem, text: str, statement: str) -> None:
+    def add_to_spec(self, name: str, item: ReviewItem, text: str, statement: str) -> None:
         if is_bundle(self.spec):
             raise fault("cannot-write", f"a compiled bundle takes no new {name}", hint="review its .nlg file")
         additions.append(self.spec, statement)
         self._written = stamp_of(self.spec)
         self.steps.append(Step(name, item, text, partial(additions.remove, self.spec, statement)))
-
-    def export(self, path: Path) -> int:
-        if os.path.exists(path):
-            raise fault("cannot-write", f"`{path}` exists already", hint="choose another name")
-        return self.runtime.phrasebook.export(path)
 
     def undo(self) -> Step:
         """A step whose undoing fails stays, so that it can be tried again once the disk has room."""
@@ -116,7 +80,7 @@ class Decisions:
 
 
 def progress_of(runtime: Runtime, entries: Iterable[Entry]) -> dict[str, Coverage]:
-    """An approval that should be looked at again leaves its shape open."""
+    """Returns the coverage of each shape that has decisions. A stale or doubtful approval leaves its shape open."""
     progress: dict[str, Coverage] = {}
     for entry in [entry for entry in entries if entry.status != "checked"]:
         identity, staleness = identity_of(entry.key, entry.when), runtime.staleness
