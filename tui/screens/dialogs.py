@@ -2,11 +2,11 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 from textual import events, on, work
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.message import Message
@@ -17,8 +17,6 @@ from textual.widgets.text_area import Edit, EditResult
 from ...dsl.diagnostics import NlgcError
 from ..marking import BAD, QUIET, line, plain
 
-T = TypeVar("T")
-
 MAX_TYPED_CHARACTERS = 10_000
 _PAUSE_SECONDS = 0.03  # a burst of keys is checked once
 Choice = tuple[Content, Callable[[], object]]
@@ -28,8 +26,8 @@ class Entered(Message):
     pass
 
 
-class Dialog(ModalScreen[T]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", show=False)]
+class Dialog(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [("escape", "dismiss")]
 
     def frame(self, title: str, keys: str, classes: str = "") -> Vertical:
         frame = Vertical(classes=f"dialog {classes}")
@@ -37,7 +35,7 @@ class Dialog(ModalScreen[T]):
         return frame
 
 
-class Picker(Dialog[None]):
+class Picker(Dialog):
     def __init__(self, title: str, choices: Sequence[Choice], start: int = 0, text: Content | None = None) -> None:
         super().__init__()
         self._heading, self._choices, self._start, self._text = title, choices, start, text
@@ -57,7 +55,7 @@ class Picker(Dialog[None]):
             self._choices[event.option_index][1]()
 
 
-class Ask(Dialog[None]):
+class Ask(Dialog):
     """Both callbacks may raise `NlgcError`, which is shown under the field and leaves what was typed in place.
 
     `preview` runs on a thread after each key.
@@ -134,8 +132,8 @@ class _Field(TextArea):
         return super().edit(edit)
 
 
-class Page(Dialog[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("q,enter", "dismiss", show=False)]
+class Page(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [("q,enter", "dismiss")]
 
     def __init__(self, title: str, content: Content, wraps: bool = True) -> None:
         super().__init__()

@@ -14,8 +14,9 @@ from textual.screen import Screen
 from ...dsl.diagnostics import NlgcError
 from ..marking import BAD, GOOD, QUIET, line
 from ..state.review import Review
-from ..widgets.candidates import Candidates, ResponseList
+from ..widgets.candidates import Candidates
 from ..widgets.header import Header, KeyBar, SpecFaults, TextLine
+from ..widgets.lines import Lines
 from ..widgets.meaning import Meaning
 from ..widgets.mr_list import MRList, SearchBox
 
@@ -39,12 +40,8 @@ class LayoutScreen(Screen[None]):
         self.review = review
         self.mr_list, self.search = MRList(review), SearchBox(placeholder="Search", id="search", compact=True)
         self.columns = [Candidates(review, side) for side in (0, 1)]
-        self._header, self._faults, self._meaning, self._notice = (
-            Header(),
-            SpecFaults(),
-            Meaning(),
-            TextLine(id="notice"),
-        )
+        self._header, self._faults = Header(), SpecFaults()
+        self._meaning, self._notice = Meaning(), TextLine(id="notice")
         self._reloading = False
         self._told_at: object = self  # the MR that the notice is about
 
@@ -71,8 +68,7 @@ class LayoutScreen(Screen[None]):
         if self.review.worklist.reading:
             self._regroup()
 
-    @on(MRList.Moved)
-    @on(ResponseList.Pointed)
+    @on(Lines.Moved)
     def redraw(self) -> None:
         self.set_class(len(self.review.setups) > 1, "-comparing")
         if self._told_at is not self.review.worklist.current:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import ClassVar
 
 from textual import on
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.content import Content
 from textual.widgets import Input
 
@@ -33,10 +33,7 @@ def _label(text: str, chosen: bool = False, detail: str = "") -> Content:
 
 
 class MainScreen(Deciding):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(command.key, command.call, command.title) for command in COMMANDS),
-        Binding("escape", "back", show=False),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [*((command.key, command.call) for command in COMMANDS), ("escape", "back")]
 
     def action_focus_side(self, side: int) -> None:
         self.review.side = side

@@ -4,11 +4,10 @@ from collections.abc import Hashable, Iterator
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.containers import Vertical
 from textual.content import Content
 from textual.geometry import Size
-from textual.message import Message
 
 from ..marking import ACCENT, BAD, GOOD, QUIET, WARN, line, marked, plain, problem_notes
 from ..state.responses import Column, Response, shown_scores
@@ -19,13 +18,12 @@ from .lines import Lines
 _GUTTER = 8
 _AIRY_HEIGHT = 20  # from which a blank line parts the texts
 _MOST_PROBLEMS = 3
+_PAGE = 4  # texts
+_MARKS = {"approved": plain("✓", f"bold {GOOD}"), "rejected": plain("✗", f"bold {BAD}")}
 
 
 def _tag(response: Response) -> Content:
-    if response.status in ("approved", "rejected"):
-        mark = plain("✓", f"bold {GOOD}") if response.status == "approved" else plain("✗", f"bold {BAD}")
-    else:
-        mark = plain(" ")
+    mark = _MARKS.get(response.status or "", plain(" "))
     if response.origin == "model":
         return mark + (plain(f" {response.rank:>3}.", "bold") if response.rank else plain(" fail", BAD))
     return mark + plain(" tmpl" if response.origin == "template" else " book", QUIET)
@@ -60,19 +58,7 @@ def _paragraphs(response: Response, deciding: list[str], width: int) -> list[Con
 
 
 class ResponseList(Lines):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up,k", "step(-1)", show=False),
-        Binding("down,j", "step(1)", show=False),
-        Binding("pageup", "step(-4)", show=False),
-        Binding("pagedown", "step(4)", show=False),
-        Binding("home", "step(-10000)", show=False),
-        Binding("end", "step(10000)", show=False),
-        Binding("left", "screen.focus_beside(-1)", show=False),
-        Binding("right", "screen.focus_beside(1)", show=False),
-    ]
-
-    class Pointed(Message):
-        pass
+    BINDINGS: ClassVar[list[BindingType]] = [("left", "screen.focus_beside(-1)"), ("right", "screen.focus_beside(1)")]
 
     def __init__(self, review: Review, side: int) -> None:
         super().__init__()
@@ -120,15 +106,18 @@ class ResponseList(Lines):
     def _point_at(self, index: int) -> None:
         self.review.side = min(self.side, len(self.review.setups) - 1)
         self.review.point_at(index)
-        self.post_message(self.Pointed())
+        self.post_message(self.Moved())
 
     def action_step(self, step: int) -> None:
         self._point_at(self.review.cursor + step)
 
+    def action_page(self, step: int) -> None:
+        self.action_step(step * _PAGE)
+
     def on_focus(self) -> None:
         if self.review.side != self.side < len(self.review.setups):
             self.review.side = self.side
-            self.post_message(self.Pointed())
+            self.post_message(self.Moved())
 
     def clicked(self, row: int) -> None:
         if row < len(self._lines) and (index := self._lines[row][0]) is not None:
@@ -160,22 +149,20 @@ class Candidates(Vertical):
         self.responses.show()
 
     def _explanation(self, column: Column) -> Content:
-        scheduler, parts = self.review.scheduler, []
+        model, parts = self.review.scheduler.model, []
         if len(self.review.setups) == 1:
             parts.append(plain(f"Answer: {self.review.answer_source}.", "bold"))
         if column.reason:
             parts.append(line(column.reason, QUIET))
         if column.error:
             parts.append(line(f"Failed: {column.error}", BAD))
-        elif column.pending and scheduler.model.error:
+        elif column.pending and model.error:
             self._told_why = self._told_why or self.review.details
-            why = f": {scheduler.model.error}" if self._told_why is self.review.details else " (g tries again)"
+            why = f": {model.error}" if self._told_why is self.review.details else " (g tries again)"
             parts.append(line(f"Only templates and saved runs, as there is no model{why}.", WARN))
         elif column.pending:
             self._told_why = None
-            parts.append(
-                line(f"{'Writing with' if scheduler.model.backend else 'Loading'} {scheduler.model.name}…", WARN)
-            )
+            parts.append(line(f"{'Writing with' if model.backend else 'Loading'} {model.name}…", WARN))
         elif not column.reason:
             parts.append(plain("Press g for candidates from the model.", QUIET))
         return Content(" ").join(parts)

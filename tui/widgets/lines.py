@@ -1,11 +1,15 @@
 """A scrolling pane with a cursor, which draws only the lines that are in view and have changed."""
 
 from collections.abc import Hashable
+from sys import maxsize
 from typing import ClassVar
 
 from textual import events
+from textual.binding import Binding, BindingType
+from textual.cache import LRUCache
 from textual.content import Content
 from textual.geometry import Region
+from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.visual import Visual
@@ -15,14 +19,25 @@ _KEPT_LINES = 500
 
 class Lines(ScrollView, can_focus=True):
     COMPONENT_CLASSES: ClassVar[set[str]] = {"lines--cursor"}
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,k", "step(-1)"),
+        Binding("down,j", "step(1)"),
+        Binding("pageup", "page(-1)"),
+        Binding("pagedown", "page(1)"),
+        Binding("home", f"step({-maxsize})"),
+        Binding("end", f"step({maxsize})"),
+    ]
+
+    class Moved(Message):
+        pass
 
     def __init__(self) -> None:
         super().__init__()
-        self._strips: dict[Hashable, Strip] = {}
+        self._strips = LRUCache[Hashable, Strip](_KEPT_LINES)
         self._drawn: dict[int, Hashable] = {}  # by place on the screen
 
     def look_of(self, row: int) -> tuple[Hashable, bool]:
-        """All that the row's content depends on, and whether the cursor is on it."""
+        """Returns all that the row's content depends on, and whether the cursor is on it."""
         raise NotImplementedError
 
     def content_of(self, row: int, width: int) -> Content:
@@ -47,8 +62,6 @@ class Lines(ScrollView, can_focus=True):
         row, width = y + self.scroll_offset.y, self.scrollable_content_region.width
         self._drawn[y] = look = self.look_of(row)
         if (key := (look, width, self.has_focus)) not in self._strips:
-            if len(self._strips) > _KEPT_LINES:
-                self._strips.clear()
             chosen = look[1]
             style = self.get_visual_style("lines--cursor") if chosen else self.visual_style
             content = Content("┃" if chosen else " ") + self.content_of(row, width - 1)

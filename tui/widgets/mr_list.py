@@ -3,10 +3,9 @@
 from collections.abc import Hashable
 from typing import ClassVar
 
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.content import Content
 from textual.geometry import Size
-from textual.message import Message
 from textual.widgets import Input
 
 from ..marking import BAD, GOOD, QUIET, WARN, gist, line, plain
@@ -31,18 +30,7 @@ class SearchBox(Input):
 
 
 class MRList(Lines):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up,k", "step(-1)", show=False),
-        Binding("down,j", "step(1)", show=False),
-        Binding("pageup", "page(-1)", show=False),
-        Binding("pagedown", "page(1)", show=False),
-        Binding("home", "end(-1)", show=False),
-        Binding("end", "end(1)", show=False),
-        Binding("enter,right", "screen.focus_side(0)", show=False),
-    ]
-
-    class Moved(Message):
-        pass
+    BINDINGS: ClassVar[list[BindingType]] = [("enter,right", "screen.focus_side(0)")]
 
     def __init__(self, review: Review) -> None:
         super().__init__()
@@ -56,15 +44,12 @@ class MRList(Lines):
         retitle(self, f"MRs · {place}" + (f" · {worklist.filter}" if any(worklist.filter) else ""))
         if worklist.group is not self._in_view:
             self._in_view = worklist.group
-            self._reveal()
-            self.call_after_refresh(self._reveal)  # the list may have grown, and its scrollbar with it
+            self.reveal(worklist.index)
+            self.call_after_refresh(self.on_resize)  # the list may have grown, and its scrollbar with it
         self.repaint()
 
-    def _reveal(self) -> None:
-        self.reveal(self.worklist.index)
-
     def on_resize(self) -> None:
-        self._reveal()
+        self.reveal(self.worklist.index)
 
     def look_of(self, row: int) -> tuple[Hashable, bool]:
         worklist = self.worklist
@@ -98,9 +83,6 @@ class MRList(Lines):
 
     def action_page(self, step: int) -> None:
         self.action_step(step * self.scrollable_content_region.height)
-
-    def action_end(self, step: int) -> None:
-        self.action_step(step * len(self.worklist.shown))
 
     def clicked(self, row: int) -> None:
         if row < len(self.worklist.shown):
