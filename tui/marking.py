@@ -31,8 +31,8 @@ def bar(share: float, width: int, style: str = ACCENT) -> Content:
     return Content.assemble(("■" * filled, style), ("·" * (width - filled), "$foreground 40%"))
 
 
-def telling_problems(verdict: Verdict) -> list[Problem]:
-    """A text that was cut off omits all that would have followed, which is no news."""
+def _shown_problems(verdict: Verdict) -> list[Problem]:
+    """Returns the problems in the order of the text. Omissions are left out if the text was cut off."""
     cuts = [problem for problem in verdict.problems if problem.kind == "truncation"]
     problems = [problem for problem in verdict.problems if not cuts or problem.kind not in ("omission", "truncation")]
     problems += cuts[-1:]
@@ -40,8 +40,8 @@ def telling_problems(verdict: Verdict) -> list[Problem]:
 
 
 def marked(text: str, verdict: Verdict) -> Content:
-    """Mentions are underlined. Each problem stands «between marks», with the number of its note."""
-    problems = [problem.span for problem in telling_problems(verdict)]
+    """Returns the text with its mentions underlined, and each problem «between marks», with the number of its note."""
+    problems = [problem.span for problem in _shown_problems(verdict)]
     local = [span for span in problems if span != (0, len(text))]
     mentions = [mention.span for mention in verdict.mentions]
     edges = sorted({0, len(text), *(edge for span in [*local, *mentions] for edge in span if 0 <= edge <= len(text))})
@@ -58,7 +58,7 @@ def marked(text: str, verdict: Verdict) -> Content:
 
 
 def problem_notes(verdict: Verdict, most: int) -> list[Content]:
-    problems = telling_problems(verdict)
+    problems = _shown_problems(verdict)
     notes = [
         line(f"{str(number).translate(_SUPERSCRIPTS)} {problem.kind}: ", BAD) + line(problem.message, QUIET)
         for number, problem in enumerate(problems[:most], 1)
@@ -88,7 +88,7 @@ def tree(nodes: MR, indent: str | None = None) -> list[Content]:
 
 
 def gist(nodes: MR, negated: Container[str]) -> Content:
-    """The MR on one line: its acts, and values in place of the slots that have them."""
+    """Returns the MR on one line: its acts, and values in place of the slots that have them."""
 
     def words(node: Node) -> list[Content]:
         below = [word for child in node.children for word in words(child)]

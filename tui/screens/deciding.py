@@ -57,9 +57,9 @@ class Deciding(LayoutScreen):
     def _approve(self, details: Details, rejected: str | None, text: str, extend: bool) -> None:
         book = self.review.runtime.phrasebook
         if rejected is None:
-            change = book.approve(details.mr, text, extend=extend)
+            change = book.approve(details.item.mr, text, extend=extend)
         else:
-            change = book.reject(details.mr, rejected, text, extend=extend)
+            change = book.reject(details.item.mr, rejected, text, extend=extend)
         self.review.decisions.record("rejection" if rejected else "approval", details.item, rejected or text, change)
         entry, verb = next(e for e in change.added if e.status == "approved"), "Replaced" if rejected else "Approved"
         group = self.review.worklist.groups.get(details.item.key)
@@ -77,7 +77,7 @@ class Deciding(LayoutScreen):
     def action_reject(self) -> None:
         details, response = self._chosen()
         try:
-            change = self.review.runtime.phrasebook.reject(details.mr, response.text)
+            change = self.review.runtime.phrasebook.reject(details.item.mr, response.text)
         except NlgcError as error:
             if error.diagnostics[0].code != "needs-replacement":
                 raise
@@ -101,7 +101,7 @@ class Deciding(LayoutScreen):
             raise fault("no-decision", "this text is neither approved nor rejected")
 
         def comment(text: str) -> None:
-            change = self.review.runtime.phrasebook.comment(details.mr, response.text, text)
+            change = self.review.runtime.phrasebook.comment(details.item.mr, response.text, text)
             self.review.decisions.record("comment", details.item, response.text, change)
             self.update()
 
@@ -120,7 +120,7 @@ class Deciding(LayoutScreen):
         details, response = self._chosen()
         if response.status not in ("approved", "rejected") and not response.stale:
             raise fault("no-decision", "this text is neither approved nor rejected")
-        change = self.review.runtime.phrasebook.withdraw(details.mr, response.text)
+        change = self.review.runtime.phrasebook.withdraw(details.item.mr, response.text)
         self.review.decisions.record("withdrawal", details.item, response.text, change)
         self.tell("The decision on this text is withdrawn. u undoes.")
 

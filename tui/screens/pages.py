@@ -47,12 +47,11 @@ def summary_page(review: Review, width: int) -> Content:
     scorers, abreast = list(rows[0].scores), max(1, (width - names) // 12)
     for shown in (scorers[first : first + abreast] for first in range(0, len(scorers), abreast)):
         cell = (width - names) // len(shown)
-        lines.append(plain("\nMean scores of the best candidates", f"bold {ACCENT}"))
+        lines.append(_heading("Mean scores of the best candidates"))
         lines.append(line(" " * names + "".join(f"{name:{cell}.{cell - 1}}" for name in shown), ACCENT))
         for row in rows:
-            lines.append(
-                Content("").join([_name(row, names), *(_gauge(row.mean(n), cell, ".2f", ACCENT) for n in shown)])
-            )
+            gauges = [_gauge(row.mean(name), cell, ".2f", ACCENT) for name in shown]
+            lines.append(Content.assemble(_name(row, names), *gauges))
     return Content("\n").join(lines)
 
 

@@ -34,7 +34,7 @@ def append(spec: Path, statement: str) -> None:
 
 
 def remove(spec: Path, statement: str) -> bool:
-    """False if the author has since changed or removed it."""
+    """Returns False if the author has since changed or removed it."""
     with _held(spec) as source:
         before, found, after = source.rpartition(_block(source, statement))
         if found:
@@ -44,7 +44,7 @@ def remove(spec: Path, statement: str) -> bool:
 
 @contextmanager
 def _held(spec: Path) -> Iterator[str]:
-    """The spec's text, while no other reviewer can add to it. It keeps its line ends, so that a diff stays small."""
+    """Locks the spec and yields its text, with its own line ends so that a diff stays small."""
     try:
         with locked(spec):
             yield spec.read_bytes().decode()

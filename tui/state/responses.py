@@ -49,40 +49,33 @@ class Column(NamedTuple):
 
 
 def column_of(runtime: Runtime, mr: MR, rounds: list[Round], setup: Setup) -> Column:
-    domain, ranker = runtime.domain, setup.ranker or runtime.bundle.ranker
-    candidates, decided_by, reason = _ranked(rounds, ranker)
-    responses = [
-        Response(candidate.text, "model", candidate.verdict, candidate.scores, rank * candidate.verdict.ok)
-        for rank, candidate in enumerate(candidates, 1)
-    ]
-    request, relexicalize = runtime.request(mr), domain.shapes.relexicalize
+    domain, request, ranker = runtime.domain, runtime.request(mr), setup.ranker or runtime.bundle.ranker
     entries = [entry for entry in runtime.phrasebook.entries(mr) if entry.fits(request.shape)]
     entries.sort(key=lambda entry: (STATUSES.index(entry.status), not entry.values))  # the weightiest last
-    stored = {relexicalize(request.shape, entry.pattern): entry for entry in entries}
-    template = domain.checker.expect(mr).template
-    passed = sum(candidate.verdict.ok for candidate in candidates)
-    responses.insert(passed, Response(template, "template", domain.checker.check(mr, template), {}))
-    others = [text for text in stored if all(text != response.text for response in responses)]
-    kept = [Response(text, "phrasebook", domain.checker.check(mr, text), {}) for text in others]
-    responses = [
-        *(response for response in kept if stored[response.text].status != "rejected"),
-        *responses,
-        *(response for response in kept if stored[response.text].status == "rejected"),
-    ]
-    for index, response in enumerate(responses):
-        entry = stored.get(response.text)
+    stored = {domain.shapes.relexicalize(request.shape, entry.pattern): entry for entry in entries}
+
+    def response(text: str, origin: Origin, candidate: Candidate | None = None, rank: int = 0) -> Response:
+        verdict, scores = (candidate.verdict, candidate.scores) if candidate else (domain.checker.check(mr, text), {})
+        entry = stored.get(text)
         stale = runtime.staleness.why_stale(entry) if entry else ""
-        status = entry.status if entry and not stale else None
-        is_barred = runtime.gate.is_rejected(request, response.text, status == "approved")
-        doubt = why_doubtful(runtime.staleness, entry) if entry and not stale else ""
-        responses[index] = response._replace(
-            status="rejected" if is_barred else status, entry=entry, stale=stale, doubt=doubt
-        )
+        status, doubt = (entry.status, why_doubtful(runtime.staleness, entry)) if entry and not stale else (None, "")
+        if runtime.gate.is_rejected(request, text, status == "approved"):
+            status = "rejected"
+        return Response(text, origin, verdict, scores, rank * verdict.ok, status, entry, stale, doubt)
+
+    candidates, decided_by, reason = _ranked(rounds, ranker)
+    listed = [response(candidate.text, "model", candidate, rank) for rank, candidate in enumerate(candidates, 1)]
+    passed = sum(candidate.verdict.ok for candidate in candidates)
+    listed.insert(passed, response(domain.checker.expect(mr).template, "template"))
+    others = [text for text in stored if all(text != other.text for other in listed)]
+    listed[:0] = [response(text, "phrasebook") for text in others if stored[text].status != "rejected"]
+    listed += [response(text, "phrasebook") for text in others if stored[text].status == "rejected"]
     pending, error = not all(round_.done for round_ in rounds), rounds[-1].error if rounds else ""
-    return Column(ranker, setup.style or runtime.bundle.prompt.style, responses, decided_by, reason, pending, error)
+    return Column(ranker, setup.style or runtime.bundle.prompt.style, listed, decided_by, reason, pending, error)
 
 
 def _ranked(rounds: list[Round], ranker: Ranker) -> tuple[list[Candidate], str, str]:
+    """Returns the distinct candidates in rank order, the step that decided, and a sentence that says so."""
     by_text: dict[str, Candidate] = {}
     for candidate in (candidate for round_ in rounds for candidate in round_.candidates):
         # A rejection is shown as the text's status, which follows the phrasebook from one key to the next.
@@ -95,21 +88,18 @@ def _ranked(rounds: list[Round], ranker: Ranker) -> tuple[list[Candidate], str, 
     if missing := [name for name in scorers_of(ranker) if any(name not in candidate.scores for candidate in passed)]:
         return candidates, "", f"Not yet ranked: waiting for the {' and '.join(missing)} scores."
     candidates, decided_by = order_candidates(candidates, ranker)
-    return candidates, decided_by, _reason(candidates[: len(passed)], len(candidates), decided_by)
+    return candidates, decided_by, _reason(len(passed), len(candidates), decided_by)
 
 
-def _reason(passed: list[Candidate], total: int, decided_by: str) -> str:
+def _reason(passed: int, total: int, decided_by: str) -> str:
     if not passed:
         return f"No candidate passes the checks ({total} written)." if total else ""
-    if len(passed) == 1:
+    if passed == 1:
         return f"Candidate 1 is the only one of {total} to pass the checks."
-    if not decided_by:
-        return f"No step sets candidate 1 apart; {len(passed)} of {total} pass."
-    return f"Candidate 1 won on {decided_by}; {len(passed)} of {total} pass."
+    outcome = f"Candidate 1 won on {decided_by}" if decided_by else "No step sets candidate 1 apart"
+    return f"{outcome}; {passed} of {total} pass."
 
 
 def shown_scores(scores: dict[str, float]) -> dict[str, float]:
-    names = sorted(
-        scores.keys() - {ACT_CLASS}, key=lambda name: (SCORERS.index(name) if name in SCORERS else len(SCORERS), name)
-    )
-    return {name: scores[name] for name in names}
+    """Returns the built-in scores in their usual order, and then the others by name."""
+    return {name: scores[name] for name in [*SCORERS, *sorted(scores)] if name in scores and name != ACT_CLASS}

@@ -1,4 +1,4 @@
-"""One review: the spec, the MRs, where the reviewer is, and what is listed there."""
+"""One review: the spec, the MRs, the current one, and the texts for it."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -59,7 +59,7 @@ class Review:
         return Runtime(configured(bundle, model=self.options.model), self.options.spec, cache=False)
 
     def reloaded(self) -> Runtime:
-        """Slow, and safe on any thread. Raises `NlgcError` with the spec's faults."""
+        """Returns a runtime for the spec as saved, or raises `NlgcError`. It is slow, and safe on any thread."""
         runtime = self._runtime(self.watch.load())
         progress_of(runtime, runtime.phrasebook.entries())  # checks each approval against the new spec, and remembers
         return runtime
@@ -94,7 +94,7 @@ class Review:
         return Details(item, mr, explain(self.runtime.domain, mr, item.query))
 
     def spoken(self, item: ReviewItem) -> MR:
-        """The MR without its silent slots, or nothing if the spec does not take it."""
+        """Returns the MR without its silent slots, or nothing if the spec does not take it."""
         domain = self.runtime.domain
         try:
             return domain.shapes.spoken(domain.shapes.of(domain.read(item.mr), ordered=False).lexicalized)
@@ -105,30 +105,28 @@ class Review:
         return column_of(self.runtime, details.mr, self.scheduler.rounds(details.item, setup.style), setup)
 
     @property
-    def cursor(self) -> int:
-        responses = self.columns[self.side].responses if self.columns else []
-        if pointed := self._pointed:
-            same = [index for index, response in enumerate(responses) if response.text == pointed.text]
-            if same:
-                return next((index for index in same if responses[index].origin == pointed.origin), same[0])
-        for fits in (lambda response: response.status == "approved", lambda response: response.status != "rejected"):
-            if (index := next((index for index, response in enumerate(responses) if fits(response)), None)) is not None:
-                return index
-        return 0
+    def responses(self) -> list[Response]:
+        return self.columns[self.side].responses if self.columns else []
 
     @property
     def response(self) -> Response | None:
-        return self.columns[self.side].responses[self.cursor] if self.columns else None
+        """Returns the text pointed at; failing that the first approved one, or the first that is not rejected."""
+        pointed = self._pointed
+        if pointed and (same := [response for response in self.responses if response.text == pointed.text]):
+            return min(same, key=lambda response: response.origin != pointed.origin)
+        return min(self.responses, key=lambda r: (r.status != "approved", r.status == "rejected"), default=None)
+
+    @property
+    def cursor(self) -> int:
+        return self.responses.index(response) if (response := self.response) else 0
 
     def point_at(self, index: int) -> None:
-        if self.columns:
-            responses = self.columns[self.side].responses
-            self._pointed, self.worklist.moved = responses[max(0, min(index, len(responses) - 1))], True
+        if self.responses:
+            self._pointed, self.worklist.moved = self.responses[max(0, min(index, len(self.responses) - 1))], True
 
     def point_at_text(self, text: str) -> None:
         self.refresh()
-        responses = self.columns[self.side].responses if self.columns else []
-        self.point_at(next((index for index, response in enumerate(responses) if response.text == text), self.cursor))
+        self.point_at(next((at for at, response in enumerate(self.responses) if response.text == text), self.cursor))
 
     def point_at_best(self) -> None:
         self._pointed, self.worklist.moved = None, True
@@ -153,15 +151,13 @@ class Review:
         self.point_at_best()
 
     def prompt(self, details: Details) -> str:
-        """Exactly what the model is given for the column in use."""
-        request, prompter = (
-            self.runtime.request(details.mr, details.item.query),
-            self.scheduler.llm(self.setups[self.side].style).prompter,
-        )
+        """Returns exactly what the model is given for the column in use."""
+        request = self.runtime.request(details.mr, details.item.query)
+        prompter = self.scheduler.llm(self.setups[self.side].style).prompter
         return prompter.prompt(self.runtime.domain.shapes.for_models(request.shape), request.query).transcript
 
     def _answer_source(self, mr: MR) -> str:
-        """Where `generate` would take its answer from, given the candidates of the first column."""
+        """Returns the source that `generate` would answer from, given the candidates of the first column."""
         request = self.runtime.request(mr)
         if "phrasebook" in request.sources and isinstance(self.runtime.stored.answer_one(request), Answer):
             return "phrasebook"
@@ -171,7 +167,7 @@ class Review:
         return "llm" if passing else "template"
 
     def coverage(self) -> tuple[int, int, float]:
-        """Approved shapes, all shapes, and the share of MRs that the approved ones cover."""
+        """Returns the counts of approved and of all shapes, and the share of MRs that the approved ones cover."""
         groups, progress = self.worklist.groups, self.decisions.progress
         approved = [groups[key] for key in groups.keys() & progress.keys() if progress[key] == "approved"]
         return len(approved), len(groups), sum(len(group.items) for group in approved) / len(self.worklist.items)

@@ -71,9 +71,8 @@ class Input(NamedTuple):
 def open_source(path: Path | None, domain: Domain, samples: int, seed: int) -> Input:
     if path is None:
         sampler = domain.sampler(seed)
-        return Input(
-            "sampled MRs", (ReviewItem(write_mr(sampler.plausible()), place="sampled") for _ in range(samples))
-        )
+        sampled = (ReviewItem(write_mr(sampler.plausible()), place="sampled") for _ in range(samples))
+        return Input("sampled MRs", sampled)
     if not (path.is_file() and is_run(path)):
         return Input(path.name, _limited(_rows(path, domain)))
     run = Run(path)

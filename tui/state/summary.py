@@ -33,7 +33,7 @@ class ActTally:
 
 
 def tallies(worklist: Worklist) -> list[ActTally]:
-    """All valid MRs, then each act by its number of MRs. An MR with several acts counts under each."""
+    """Returns the tally of all valid MRs, then each act's by its number of MRs. An MR counts under each of its acts."""
     total, by_act = ActTally("all"), dict[str, ActTally]()
     for group in worklist.groups.values():
         for tally in [total, *(by_act.setdefault(act, ActTally(act)) for act in group.acts)] if group.acts else ():

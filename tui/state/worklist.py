@@ -76,19 +76,15 @@ class Worklist:
     def regroup(self) -> Iterator[None]:
         """Files every MR by today's spec, and reads the rest of the source. Yields often, so that keys can go first."""
         groups: dict[str, Group] = {}
-        self.reading, filed, unreadable = True, 0, None
-        while True:
-            if filed == len(self.items):
-                try:
-                    self.items.append(next(self.source.items))
-                except StopIteration:
-                    break
-                except NlgcError as error:
-                    unreadable = error
-                    break
-            self._file(self.items[filed], groups)
-            filed += 1
-            yield
+        self.reading, unreadable = True, None
+        try:
+            for item in self.items:  # the list grows, from the source and with each MR that is typed meanwhile
+                self._file(item, groups)
+                yield
+                if item is self.items[-1]:
+                    self.items += islice(self.source.items, 1)
+        except NlgcError as error:
+            unreadable = error
         self.groups, self.reading = groups, False
         self.arrange()
         if unreadable:
@@ -129,7 +125,7 @@ class Worklist:
         return item.outcome.source if item.outcome else ""
 
     def arrange(self) -> None:
-        """A decision alone moves nothing, so that the list stays still under the reviewer's hand."""
+        """Puts open and urgent shapes first. It is not called after a decision, so that the list stays still."""
         self.ordered = sorted(self.groups.values(), key=lambda group: (not self.is_open(group), -group.urgency))
         self._show(self.current if self.moved else None)
 
@@ -168,7 +164,7 @@ class Worklist:
         return all(word in text for word in wanted.search.casefold().split())
 
     def sample_of(self, group: Group) -> ReviewItem:
-        """The MR that stands for its shape: of those that the filter asks for, the one that fared worst."""
+        """Returns the MR that stands for its shape: of those that the filter asks for, the one that fared worst."""
         if self.current and self.current.key == group.key:
             return self.current
         matching = filter(self._matches, group.items) if any(self.filter) else group.items
@@ -184,7 +180,7 @@ class Worklist:
             self._select(index)
 
     def open_after(self) -> Iterator[int]:
-        """The places of the other shapes that still need a review, from here on and around."""
+        """Returns the places of the other shapes that still need a review, from here on and around."""
         places = (step % len(self.shown) for step in range(self.index + 1, self.index + len(self.shown)))
         return (place for place in places if self.is_open(self.shown[place]))
 
