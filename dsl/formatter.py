@@ -37,7 +37,7 @@ _Line = list[_Cell]
 
 
 def format_spec(source: str, file: str = "") -> str:
-    """Raises `NlgcError` if `source` does not parse."""
+    """Returns the formatted spec. Raises `NlgcError` if `source` does not parse."""
     source = source.replace("\r\n", "\n")
     if faults := parse(source, file)[1]:
         raise NlgcError(*faults)
@@ -59,7 +59,7 @@ def _lexemes(tree: Tree, head: int | None) -> Iterator[_Lexeme]:
 
 
 def _with_comments(source: str, lexemes: Iterator[_Lexeme]) -> Iterator[_Lexeme]:
-    """Between two tokens stand only white space and comments."""
+    """Yields the lexemes with the comments among them. Between two tokens stand only white space and comments."""
     position = 0
     for lexeme in [*lexemes, _Lexeme("END", "", len(source), len(source))]:
         while (start := source.find("#", position, lexeme.start)) >= 0:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 
-from .diagnostics import Diagnostic, Span, suggest
+from .diagnostics import Diagnostic, NlgcError, Span, suggest
 from .mr import unquote
 from .syntax import Atom, Statement
 
@@ -39,7 +39,7 @@ def grammar() -> Lark:
 
 
 def syntax_tree(source: str) -> Tree:
-    """Lark's own tree, with every token. Raises Lark's own errors."""
+    """Returns Lark's own tree, with every token. Raises Lark's own errors."""
     return grammar().parse(source, on_error=_keyword_as_name)
 
 
@@ -68,7 +68,7 @@ def parse(source: str, file: str = "") -> tuple[list[Statement], list[Diagnostic
 
 
 def _runaway_brace(lines: list[str], file: str) -> Span | None:
-    """Finds nesting that is far too deep before the parser spends time on it."""
+    """Returns the place of nesting that is far too deep, before the parser spends time on it."""
     depth = 0
     for number, line in enumerate(lines, 1):
         depth = 0 if _DECLARATION.match(line) else depth
@@ -125,11 +125,6 @@ def _is_punctuation(token: Token) -> bool:
     return token.type not in _KINDS and token.value in _PUNCTUATION
 
 
-class _TooDeep(Exception):
-    def __init__(self, span: Span) -> None:
-        self.span = span
-
-
 class _Part:
     """A run of lines that is parsed on its own."""
 
@@ -143,8 +138,8 @@ class _Part:
             return [self._statement(child, 0) for child in tree.children if isinstance(child, Tree)], []
         except UnexpectedInput as error:
             return [], [self._explain(error)]
-        except _TooDeep as error:
-            return [], [_too_deep(error.span)]
+        except NlgcError as error:
+            return [], list(error.diagnostics)
 
     def _span(self, line: int, column: int, length: int) -> Span:
         return Span(self.file, self.start + line, column, length, self.lines[self.start + line - 1])
@@ -152,7 +147,7 @@ class _Part:
     def _statement(self, tree: Tree, depth: int) -> Statement:
         tokens = [child for child in tree.children if isinstance(child, Token) and not _is_punctuation(child)]
         if depth > MAX_BLOCK_DEPTH and tokens:
-            raise _TooDeep(self._atom(tokens[0]).span)
+            raise NlgcError(_too_deep(self._atom(tokens[0]).span))
         body = [self._statement(child, depth + 1) for child in tree.children if isinstance(child, Tree)]
         return Statement(str(tree.data), tuple(map(self._atom, tokens)), tuple(body))
 
@@ -174,14 +169,12 @@ class _Part:
             hint = f"add `}}` after line {span.line}"
             return Diagnostic("unclosed-block", "this block is never closed", braces[0] if braces else span, hint)
         if found[:1] in ("“", "”", "'") or (found[:1] == '"' and not found[1:].endswith('"')):
-            return Diagnostic(
-                "bad-string", "this text is not rightly quoted", span, 'write it on one line, between plain `"`'
-            )
+            hint = 'write it on one line, between plain `"`'
+            return Diagnostic("bad-string", "this text is not rightly quoted", span, hint)
         keywords = _keywords(accepted)
         kinds = sorted({_DESCRIPTIONS[_KINDS[name]] for name in accepted & _KINDS.keys()})
         hint = suggest(found, keywords)
         if kinds and not hint.startswith("did"):
             hint = "expected " + " or ".join(kinds + [f"`{keyword}`" for keyword in keywords[:4]])
-        return Diagnostic(
-            "syntax", "the declaration ends too early" if ended else f"unexpected `{found:.60}`", span, hint
-        )
+        message = "the declaration ends too early" if ended else f"unexpected `{found:.60}`"
+        return Diagnostic("syntax", message, span, hint)
