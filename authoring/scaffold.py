@@ -14,7 +14,7 @@ _EXAMPLE_FILE = re.compile(r'^examples\s+from\s+("[^"\n]+")', re.MULTILINE)
 
 
 def spec_path(name: str) -> Path:
-    """`name` is a domain's name or a path, with or without `.nlg`."""
+    """Returns the spec's path, from a domain's name or a path, with or without `.nlg`."""
     stem = name.removesuffix(".nlg")
     if Path(stem).name in ("", "..") or stem.endswith(("/", "\\")) or not name.isprintable():
         raise fault("bad-name", f"`{name}` names no file", hint="give the domain's name, such as `orders`")
@@ -22,18 +22,17 @@ def spec_path(name: str) -> Path:
 
 
 def domain_name(path: Path) -> str:
-    """The file's name, as far as a spec can spell it."""
+    """Returns the file's name, as far as a spec can spell it."""
     name = re.sub(r"\W+", "_", path.stem).strip("_").lower()
     return name if name[:1].isalpha() else f"domain_{name}".rstrip("_")
 
 
 def starting_files(path: Path) -> dict[Path, str]:
-    """The shipped domain of that name with the files that belong to it, or else the starter."""
+    """Returns the shipped domain of that name with the files that belong to it, or else the starter."""
     if (shipped := shipped_domains().get(path.stem)) is None:
         starter = Template(read_text(Path(__file__).with_name("starter.nlg")))
-        return {
-            path: starter.substitute(name=domain_name(path), file=quote(path.name) if " " in path.name else path.name)
-        }
+        file = quote(path.name) if " " in path.name else path.name
+        return {path: starter.substitute(name=domain_name(path), file=file)}
     source = read_text(shipped)
     names = [f"{path.stem}.phrasebook.jsonl", *map(unquote, _EXAMPLE_FILE.findall(source))]
     beside = [name for name in names if (shipped.parent / name).is_file()]

@@ -14,7 +14,7 @@ _NO_VALUE = {
 
 
 def mr_schema(bundle: Bundle) -> Schema:
-    """It admits one spelling of each name and value, where nlgc reads several."""
+    """Returns the schema. It admits one spelling of each name and value, where nlgc reads several."""
     definitions = {f"act.{name}": _act(bundle, act) for name, act in bundle.acts.items()}
     clauses = [_reference(name) for name in definitions]
     if bundle.relations:
@@ -41,7 +41,7 @@ def _act(bundle: Bundle, act: Act) -> Schema:
 
 
 def _slots(bundle: Bundle, takes: dict[str, bool], parent: Slot | None) -> Schema:
-    """An object of slots. An act also takes a list of them, one for each thing that it compares."""
+    """Returns the schema of an object of slots. An act also takes a list of them, one for each thing that it compares."""
     members = {name: _reference(f"slot.{bundle.child(parent, name).name}") for name in takes}
     required = [name for name in takes if takes[name]]
     if parent:

@@ -16,7 +16,7 @@ _NEAREST = 4  # how many of the earlier lookalikes each one is compared with
 
 
 def same_values(subject: Subject) -> Iterator[Diagnostic]:
-    """One value's own wording would pass for another value."""
+    """Reports a value whose own wording would pass for another value."""
     key = subject.domain.checker.tokenizer.key
     for slot in [slot for slot in subject.bundle.slots.values() if not slot.silent]:
         spoken = {name: [*value.phrases, *value.cues] for name, value in slot.values.items() if not value.silent}
@@ -33,15 +33,14 @@ def same_values(subject: Subject) -> Iterator[Diagnostic]:
                 if other == name or pair in reported or _are_spellings(pair, keys):
                     continue
                 reported.add(pair)
-                span = subject.places.get(("value", slot.name, other))
-                span = subject.places.get(("slot", slot.name)) if slot.type == "bool" else span
-                if span and subject.is_own(span):
+                place = ("slot", slot.name) if slot.type == "bool" else ("value", slot.name, other)
+                if span := subject.own_place(place):
                     message = f'"{phrases[0]}" would pass for both `{name}` and `{other}` of slot `{slot.name}`'
                     yield warning("same-values", message, span, "give each value its own phrases")
 
 
 def _are_spellings(pair: frozenset[str], keys: dict[str, set[str]]) -> bool:
-    """Whether the two are one value that upstream spells in two ways, such as `sun` and `sunny`."""
+    """Returns whether the two are one value that upstream spells in two ways, such as `sun` and `sunny`."""
     first, second = (keys[name] for name in pair)
     shared = first & second
     return shared in (first, second) and all(any(_resembles(name, phrase) for phrase in shared) for name in pair)
@@ -53,11 +52,10 @@ def _resembles(name: str, phrase: str) -> bool:
 
 
 def same_slots(subject: Subject) -> Iterator[Diagnostic]:
-    """Two slots whose values can change places in a text, unnoticed."""
+    """Reports two slots whose values can change places in a text, unnoticed."""
     probes, reported = subject.probes, set[str]()
     for act, first, second in _lookalikes(subject):
-        span = subject.places.get(("slot", second.name))
-        if second.name in reported or not span or not subject.is_own(span):
+        if second.name in reported or not (span := subject.own_place(("slot", second.name))):
             continue
         values = probes.values(first)
         values = [value for value in probes.values(second) if value in values] if first.type == "enum" else values
@@ -73,7 +71,7 @@ def same_slots(subject: Subject) -> Iterator[Diagnostic]:
 
 
 def _lookalikes(subject: Subject) -> Iterator[tuple[Act, Slot, Slot]]:
-    """Slots of one type that share a cue, or that have none and are meant to stand together."""
+    """Yields pairs of slots of one type that share a cue, or that have none and are meant to stand together."""
     bundle, lexicon = subject.bundle, subject.domain.checker.lexicon
     order = {name: index for index, name in enumerate(bundle.slots)}
     unrestricted = [act for act in bundle.acts.values() if act.slots is None][:1]
@@ -98,7 +96,7 @@ def _lookalikes(subject: Subject) -> Iterator[tuple[Act, Slot, Slot]]:
 
 
 def _passes_for(subject: Subject, said: MR, meant: MR) -> str | None:
-    """The template answer of `said`, if the checks take it for an answer to `meant`."""
+    """Returns the template answer of `said`, if the checks take it for an answer to `meant`."""
     try:
         text = subject.domain.template(said)
         return text if subject.domain.checker.check(meant, text).ok else None
@@ -107,7 +105,7 @@ def _passes_for(subject: Subject, said: MR, meant: MR) -> str | None:
 
 
 def same_textualization(subject: Subject) -> Iterator[Diagnostic]:
-    """A model is shown the same words for two MRs, though an answer to one is wrong for the other."""
+    """Reports two MRs that a model is shown in the same words, though an answer to one is wrong for the other."""
     alike = defaultdict[str, list[Probe]](list)
     for probe in subject.probes.all:
         try:
@@ -119,8 +117,7 @@ def same_textualization(subject: Subject) -> Iterator[Diagnostic]:
         for first, second in combinations(probes[:_NEAREST], 2):
             if second.slot.name in reported or not _differ(subject, first.mr, second.mr):
                 continue
-            spans = [subject.places.get(("slot", probe.slot.name)) for probe in (second, first)]
-            if span := next((span for span in spans if span and subject.is_own(span)), None):
+            if span := subject.own_place(("slot", second.slot.name), ("slot", first.slot.name)):
                 reported.add(second.slot.name)
                 message = f'`{write_mr(first.mr)}` and `{write_mr(second.mr)}` are both shown to a model as "{text}"'
                 yield warning("same-textualization", message, span, "let the slot's `text` show the difference")

@@ -16,7 +16,7 @@ _WORD = re.compile(r"\w{3,}")  # shorter ones include articles, which change
 
 
 def blame_problem(subject: Subject, mr: MR, answer: str, problem: Problem) -> Span:
-    """The template that holds the offending words, else the rules of the slot at fault, else those of the act."""
+    """Returns the place of the template that holds the offending words, else of the slot at fault, else of the act."""
     of_slots = list(_of_slots(subject, mr))
     of_acts = [place for place in _of_acts(subject, mr) if place[0] == "act" or _wrote(str(place[-1]), answer)]
     words = answer[slice(*problem.span)].casefold()
@@ -30,7 +30,7 @@ def blame_problem(subject: Subject, mr: MR, answer: str, problem: Problem) -> Sp
 
 
 def blame_error(subject: Subject, mr: MR, cause: Diagnostic) -> Span:
-    """The message of a template that fails quotes it."""
+    """Returns the place of the template that the error's message quotes, else of the act."""
     quoted = [p for p in subject.places if p[0] == "template" and f"`{str(p[-1])[:200]}`" in cause.message]
     return subject.place(*quoted, *_of_acts(subject, mr))
 

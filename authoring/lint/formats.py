@@ -54,12 +54,12 @@ def _result(diagnostic: Diagnostic) -> dict[str, Any]:
 
 
 def _width(diagnostic: Diagnostic) -> int:
-    """An MR can run over several lines, and only its first is marked."""
+    """Returns the width of the mark, which ends with its line even if an MR runs on."""
     span = diagnostic.span
     return max(1, min(span.length, len(span.source_line) - span.column + 1))
 
 
 def _relative(file: str) -> Path:
-    """Both formats match files by their path from the repository's root, which is where CI runs."""
+    """Returns the path from the current folder: both formats want it from the repository's root, where CI runs."""
     path = Path(file)
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path

@@ -50,7 +50,7 @@ class Probes:
         return hosts
 
     def mr(self, act: Act, *slots: Node) -> MR:
-        """The act with these slots, and those that it can't do without."""
+        """Returns the act with these slots, and those that it can't do without."""
         mr = (Node(act.name, None, self._completed(act, slots), "act"),)
         return self.domain.read(mr) if act.defers else mr
 
@@ -73,7 +73,7 @@ class Probes:
         return Node(name, None, parts) if parts else Node(name, Special.UNKNOWN)
 
     def values(self, slot: Slot) -> list[Value]:
-        """Every value that the slot lists, or two that it might hold."""
+        """Returns every value that the slot lists, or two that it might hold."""
         if slot.type == "bool":
             return [True, False]
         if slot.type == "number":

@@ -23,14 +23,14 @@ def reachable_slots(subject: Subject) -> set[str]:
 
 
 def base_slots(subject: Subject) -> set[str]:
-    """The slots that others copy, with `like` or `not`."""
+    """Returns the slots that others copy, with `like` or `not`."""
     return {name_of(typed) for typed in subject.own("type") if typed.has("like") or typed.has("not")}
 
 
 def unused_declarations(subject: Subject) -> Iterator[Diagnostic]:
     bundle, used = subject.bundle, reachable_slots(subject) | base_slots(subject)
     for name in bundle.slots:
-        if name not in used and (span := subject.places.get(("slot", name))) and subject.is_own(span):
+        if name not in used and (span := subject.own_place(("slot", name))):
             yield warning("unused", f"no act takes slot `{name}`", span, "add it to an act's `slots`, or remove it")
     templates = [s for s in descendants(subject.statements) if s.rule in ("say", "ask", "phrase") or s.has("template")]
     named = {name for statement in templates for name in variables_of(statement.texts[-1])}

@@ -11,16 +11,13 @@ _DOMAIN = re.compile(r"^[ \t]*domain\s", re.MULTILINE)
 
 
 def users_of(path: Path, source: str | None = None) -> list[Path]:
-    """If `path` names no domain, the specs in its folder and the one above that use it."""
-    if (source is None and not path.is_file()) or _names_domain(path, source):
+    """Returns the specs in its folder and the one above that use `path`, or none if it names a domain itself."""
+    is_rule_file = path.is_file() and not _is_spec(path) if source is None else not _DOMAIN.search(source)
+    if not is_rule_file:
         return []
     above = path.parent.parent if path.parent.name else path.parent / ".."
     specs = [spec for folder in (path.parent, above) for spec in sorted(folder.glob("*.nlg")) if _is_spec(spec)]
     return [spec for spec in specs if path.resolve() in {Path(file).resolve() for file in compile_file(spec).sources}]
-
-
-def _names_domain(path: Path, source: str | None) -> bool:
-    return _is_spec(path) if source is None else bool(_DOMAIN.search(source))
 
 
 def _is_spec(path: Path) -> bool:

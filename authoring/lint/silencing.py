@@ -12,7 +12,7 @@ _WHOLE_FILE = -1
 
 
 def silenced(diagnostics: list[Diagnostic], sources: Mapping[str, str]) -> list[Diagnostic]:
-    """`diagnostics` less the silenced warnings, and with one for each comment that names no warning."""
+    """Returns `diagnostics` less the silenced warnings, and with one for each comment that names no warning."""
     quiet: set[tuple[str, int, str]] = set()
     misspelt = []
     for file, source in sources.items():
@@ -29,7 +29,7 @@ def silenced(diagnostics: list[Diagnostic], sources: Mapping[str, str]) -> list[
 
 
 def _directives(file: str, source: str) -> Iterator[tuple[str, Span, int]]:
-    """Each code that a comment names, its place, and the line that it covers."""
+    """Yields each code that a comment names, its place, and the line that it covers."""
     for number, line in enumerate(source.split("\n"), 1):
         if "nlgc:" in line and (directive := _DIRECTIVE.match(line)):
             covered = _WHOLE_FILE if directive[2] else number if directive[1].strip() else number + 1

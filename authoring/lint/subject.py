@@ -43,26 +43,24 @@ class Subject:
         return Judge(self.domain, self.path)
 
     def is_own(self, span: Span) -> bool:
-        """A rule file serves many specs, so what this one leaves unused in it is no fault."""
+        """Returns False for a rule file: it serves many specs, so what this one leaves unused in it is no fault."""
         return span.file == self.start.file
 
-    @cached_property
-    def own_statements(self) -> list[Statement]:
-        """The file's declarations, with `extend slot` read as `slot`."""
-        own = [statement for statement in self.statements if self.is_own(statement.atoms[0].span)]
-        return [statement.body[0] if statement.rule == "extend" else statement for statement in own]
+    def own_place(self, *places: Place) -> Span | None:
+        """Returns the first of `places` that is in the spec's own file, or None."""
+        return next(filter(self.is_own, (self.places[place] for place in places if place in self.places)), None)
 
     def own(self, *rules: str) -> Iterator[Statement]:
+        """Returns the statements of these rules in the spec's own file, at any depth."""
         return (statement for statement in self._own_at_any_depth if statement.rule in rules)
 
     @cached_property
     def _own_at_any_depth(self) -> list[Statement]:
-        return list(descendants(self.own_statements))
+        return list(descendants(statement for statement in self.statements if self.is_own(statement.atoms[0].span)))
 
     def place(self, *places: Place) -> Span:
-        """The first of `places` that is in the spec's own file or, failing that, in a rule file."""
-        spans = [self.places[place] for place in places if place in self.places]
-        return next(filter(self.is_own, spans), spans[0] if spans else self.start)
+        """Returns the first of `places` that is in the spec's own file or, failing that, in a rule file."""
+        return self.own_place(*places) or next(filter(None, map(self.places.get, places)), self.start)
 
 
 def descendants(statements: Iterable[Statement]) -> Iterator[Statement]:

@@ -45,6 +45,5 @@ def try_traffic(bundle: Bundle, spec: Path, file: Path) -> Traffic:
 
 
 def _counted(cause: Diagnostic, rows: int) -> Diagnostic:
-    return (
-        replace(cause, message=f"{cause.message} (in {rows:,} rows, of which this is the first)") if rows > 1 else cause
-    )
+    note = f" (in {rows:,} rows, of which this is the first)" if rows > 1 else ""
+    return replace(cause, message=cause.message + note)

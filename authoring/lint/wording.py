@@ -16,18 +16,18 @@ def unknown_scorers(subject: Subject) -> Iterator[Diagnostic]:
     for rank in [statement for statement in subject.statements if statement.rule == "rank"]:
         names = [atom for step in rank.body for atom in step.arguments if atom.kind == "name"]
         known = [*SCORERS, *(PRESETS if len(names) == 1 else ())]
-        if strangers := [atom for atom in names if atom.text.lower() not in known]:
+        if unknown := [atom for atom in names if atom.text.lower() not in known]:
             from ...runtime.scorers.registry import scorer_names
 
             known += scorer_names()  # it searches the installed packages
-        for atom in strangers:
+        for atom in unknown:
             if (name := atom.text.lower()) not in known:
                 hint = "a preset is a whole ranker, so it stands alone" if name in PRESETS else suggest(name, known)
                 yield Diagnostic("unknown-scorer", f"there is no scorer `{atom.text}`", atom.span, hint)
 
 
 def keywords_as_values(subject: Subject) -> Iterator[Diagnostic]:
-    """An enum lists its values bare, so a misspelt keyword in its block is read as one more value."""
+    """Reports a misspelt keyword in an enum's block, which is read as one more value."""
     for declaration in subject.own("slot"):
         slot = subject.bundle.slots.get(name_of(declaration))
         parts = declaration.body if slot and slot.type in ("enum", "nested") else ()
@@ -53,7 +53,7 @@ def _keyword_meant(entry: Statement, following: Statement | None, subject: Subje
 
 
 def _is_one_slip_from(word: str, keyword: str) -> bool:
-    """Whether at most one letter was added, lost or changed, or two changed places."""
+    """Returns whether at most one letter was added, lost or changed, or two changed places."""
     same = next((at for at, letter in enumerate(keyword) if word[at : at + 1] != letter), len(keyword))
     typed, meant = word[same:], keyword[same:]
     return typed[1:] in (meant, meant[1:]) or typed in (meant[1:], meant[1::-1] + meant[2:])

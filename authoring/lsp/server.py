@@ -32,12 +32,12 @@ class SpecServer(LanguageServer):
         self.checks: dict[str, asyncio.Task[None]] = {}
 
     def read(self, uri: str) -> tuple[str, str]:
-        """The document's path and text. One that was never saved stands in the current folder."""
+        """Returns the document's path and text. One that was never saved stands in the current folder."""
         source = self.workspace.get_text_document(uri).source
         return str(Path(to_fs_path(uri) or "untitled.nlg")), source.replace("\r\n", "\n").replace("\r", "\n")
 
     def cursor(self, source: str, position: types.Position) -> tuple[int, int]:
-        """The line and column, as a span counts them."""
+        """Returns the line and column, as a span counts them."""
         found = self.workspace.position_codec.position_from_client_units(source.split("\n"), position)
         return found.line + 1, found.character + 1
 

@@ -36,7 +36,7 @@ class Symbol(NamedTuple):
 
 
 def symbols_of(compilation: Compilation, file: str) -> list[Symbol]:
-    """In the order of the text. None overlaps another or runs over a line's end."""
+    """Returns the file's symbols in the order of the text. None overlaps another or runs over a line's end."""
     finder = _Finder(compilation, file)
     found = [symbol for s in compilation.statements if s.span.file == file for symbol in finder.of(s, "")]
     last = {symbol.span.line: symbol.span.column + symbol.span.length for symbol in sorted(found, key=_position)}
