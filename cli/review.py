@@ -30,7 +30,7 @@ def command(
 
     app = make_app(ReviewOptions(spec, input_file, model, seed, samples, eager=not no_model), light=light)
     app.run()
-    if app.review.workshop.running:
+    if app.review.scheduler.running:
         # A model that is still loading can't be interrupted, and would abort Python's shutdown. All is on disk.
         os._exit(app.return_code or 0)
     sys.exit(app.return_code)
