@@ -41,7 +41,7 @@ def _act(bundle: Bundle, act: Act) -> Schema:
 
 
 def _slots(bundle: Bundle, takes: dict[str, bool], parent: Slot | None) -> Schema:
-    """Returns the schema of an object of slots. An act also takes a list of them, one for each thing that it compares."""
+    """Returns the schema of an object of slots. An act also takes a list of them, one for each thing compared."""
     members = {name: _reference(f"slot.{bundle.child(parent, name).name}") for name in takes}
     required = [name for name in takes if takes[name]]
     if parent:
