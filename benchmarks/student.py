@@ -18,7 +18,7 @@ import click
 from nlgc.compiler.meaning.standins import Shot
 from nlgc.compiler.realize.textualize import textualize
 from nlgc.dsl.mr import acts_of, write_mr
-from nlgc.evaluation.estimates import Bleu
+from nlgc.evaluation.estimates import bleu
 from nlgc.runtime import Generator, load
 from nlgc.runtime.generator import runtime_of
 from nlgc.runtime.student.engines import Model
@@ -106,7 +106,7 @@ def score(
     spec: Path, corpus: Path, judge_folder: Path | None, read: int, via: str, limit: int | None, split: str
 ) -> None:
     """Answers the validation MRs from one source, with the template behind it."""
-    generator, bleu = load(spec, cache=False), Bleu()
+    generator = load(spec, cache=False)
     domain, requests = runtime_of(generator).domain, requests_of(generator, corpus, split)[:limit]
     answers = [generator.generate(write_mr(mr), query, via=via) for mr, query, _ in requests]  # pyright: ignore
     rows = list(zip(requests, answers, strict=True))
@@ -116,7 +116,7 @@ def score(
     texts = {"all answers": [(r, a.text) for r, a in rows], f"{via}'s own": [(r, a.text) for r, a in own]}
     texts["template alone"] = [(request, domain.template(request.mr)) for request in requests]
     for name, pairs in texts.items():
-        figure = bleu.figure([bleu.counts(text, r.references) for r, text in pairs if r.references])
+        figure = bleu((text, request.references) for request, text in pairs)
         print(f"BLEU, {name}: {figure.value:.1f} ({figure.low:.1f} to {figure.high:.1f})")
     texts["references"] = [(request, text) for request in requests for text in request.references]
     reconstructor = judge_folder and Reconstructor(domain, Model(judge_folder))

@@ -1,12 +1,14 @@
 """Figures with 95% confidence intervals. The MR is the unit: the texts of one MR are not independent."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from sacrebleu import BLEU
+from sacrebleu import BLEU, __version__
+from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
 
 RESAMPLES = 1_000
+BLEU_SIGNATURE = f"sacreBLEU nrefs:var|case:lc|eff:no|tok:13a|smooth:exp|version:{__version__}"
 
 
 class Figure(NamedTuple):
@@ -41,35 +43,20 @@ def complement(figure: Figure) -> Figure:
     return Figure(100 - value, None if high is None else 100 - high, None if low is None else 100 - low)
 
 
-class Bleu:
-    """Corpus BLEU by sacreBLEU. It ignores case, since some corpora's references have none."""
+def bleu(texts: Iterable[tuple[str, Sequence[str]]]) -> Figure | None:
+    """Returns the corpus BLEU of the texts that come with references, or None if none does."""
 
-    def __init__(self) -> None:
-        self._metric = BLEU(lowercase=True, effective_order=True)
+    def score(sums: list[float]) -> float:
+        whole = [round(number) for number in sums]
+        return BLEU.compute_bleu(whole[:4], whole[4:8], whole[8], whole[9], "exp").score
 
-    @property
-    def name(self) -> str:
-        from sacrebleu import __version__
-
-        return f"sacreBLEU nrefs:var|case:lc|eff:no|tok:13a|smooth:exp|version:{__version__}"
-
-    def counts(self, text: str, references: Sequence[str]) -> list[float]:
-        score = self._metric.sentence_score(text, references)
-        return [*score.counts, *score.totals, score.sys_len, score.ref_len]
-
-    @staticmethod
-    def figure(counts: Sequence[Sequence[float]]) -> Figure:
-        def score(sums: list[float]) -> float:
-            whole = [round(number) for number in sums]
-            return BLEU.compute_bleu(whole[:4], whole[4:8], whole[8], whole[9], "exp").score
-
-        return bootstrap(counts, score)
+    metric = BLEU(lowercase=True, effective_order=True)  # some corpora's references have no case
+    scores = [metric.sentence_score(text, references) for text, references in texts if references]
+    return bootstrap([[*s.counts, *s.totals, s.sys_len, s.ref_len] for s in scores], score) if scores else None
 
 
 def distinct(texts: Sequence[str], n: int) -> Figure:
     """The percentage of the texts' n-grams that are different."""
-    from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
-
     tokenize = Tokenizer13a()
     words = [tokenize(text.lower()).split() for text in texts]
     grams = [tuple(text[at : at + n]) for text in words for at in range(len(text) - n + 1)]

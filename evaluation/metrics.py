@@ -9,7 +9,7 @@ import numpy as np
 
 from ..compiler.domain import Domain
 from ..runtime.requests import SOURCES
-from .estimates import Bleu, Figure, complement, distinct, ratio, share
+from .estimates import Figure, bleu, complement, distinct, ratio, share
 from .grades import Grade, Graded
 from .records import Record
 
@@ -72,9 +72,9 @@ def accuracy_before_ranking(rows: Sequence[Graded]) -> Figures:
 
 
 def wording(rows: Sequence[Graded]) -> Figures:
-    bleu, records, figures = Bleu(), [row.record for row in rows], {}
-    if counts := [bleu.counts(record.text, record.references) for record in records if record.references]:
-        figures["bleu"] = bleu.figure(counts)
+    records, figures = [row.record for row in rows], {}
+    if overlap := bleu((record.text, record.references) for record in records):
+        figures["bleu"] = overlap
     figures |= {f"distinct_{n}": distinct([record.text for record in records], n) for n in (1, 2)}
     if alike := [row.equals_template for row in rows if row.by_model]:
         figures["as_template"] = share(alike)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .comparison import Comparison, compare
-from .estimates import Bleu, Figure, share
+from .estimates import BLEU_SIGNATURE, Figure, share
 from .grades import Graded, Grader
 from .metrics import Figures, Metric, accuracy, accuracy_before_ranking, cost, wording
 from .records import Record
@@ -115,7 +115,7 @@ def _judges(grader: Grader, has_bleu: bool) -> dict[str, str]:
         "dac": f"{grader.act_judge.name}; an MR of several acts goes by their cues",
         "pass": f"every check that `generate` applies; a template answer is a miss{skipped}",
     }
-    return judges | ({"bleu": Bleu().name} if has_bleu else {})
+    return judges | ({"bleu": BLEU_SIGNATURE} if has_bleu else {})
 
 
 def _safe(grader: Grader, row: Graded) -> Graded:

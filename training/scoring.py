@@ -6,7 +6,7 @@ from statistics import fmean, median
 from time import perf_counter
 
 from ..compiler.spec.bundle import Part
-from ..evaluation.estimates import Bleu
+from ..evaluation.estimates import bleu
 from ..runtime.gate import Gate
 from ..runtime.requests import Request
 from ..runtime.sources.beams import WAVES, Student
@@ -58,10 +58,10 @@ def score_of(
     rest = [at for at in range(len(requests)) if at not in first]
     retried = student.answers([requests[at] for at in rest], WAVES[1:])
     later = {at: answer.text for at, answer in zip(rest, retried, strict=True) if answer}
-    texts, bleu = first | later, Bleu()
+    texts = first | later
     scores.answered, scores.reconstructed = share(list(texts.values())), share(exact + read_back(later))
-    if counts := [bleu.counts(texts.get(at, ""), r.references) for at, r in enumerate(cases) if r.references]:
-        scores.bleu = bleu.figure(counts).value
+    if overlap := bleu((texts.get(at, ""), case.references) for at, case in enumerate(cases)):
+        scores.bleu = overlap.value
     scores.milliseconds = median(_milliseconds(student, request) for request in requests[:_TIMED])
     return scores
 

@@ -1,6 +1,6 @@
 import pytest
 import sacrebleu
-from nlgc.evaluation.estimates import Bleu, distinct, ratio, share
+from nlgc.evaluation.estimates import bleu, distinct, ratio, share
 
 
 def test_wilsons_interval_stays_open_at_the_ends():
@@ -17,10 +17,9 @@ def test_a_ratio_pools_its_counts_and_narrows_with_more_mrs():
 def test_bleu_is_sacrebleus_with_any_number_of_references():
     texts = ["The sofa costs 300 euros today.", "Do you want that old desk?"]
     first, second = ["the sofa costs 300 euros.", "Do you want the old desk?"], ["It costs 300 euros today.", None]
-    bleu = Bleu()
-    counts = [bleu.counts(texts[0], [first[0], second[0]]), bleu.counts(texts[1], [first[1]])]
+    figure = bleu([(texts[0], [first[0], second[0]]), (texts[1], [first[1]])])
     expected = sacrebleu.corpus_bleu(texts, [first, second], lowercase=True).score
-    assert bleu.figure(counts).value == pytest.approx(expected)
+    assert figure.value == pytest.approx(expected)
 
 
 def test_distinct_counts_n_grams_within_texts():
