@@ -1,8 +1,7 @@
 """How well each pseudo-metric follows slot accuracy (Ramirez et al. 2023, Table 12)."""
 
 from collections.abc import Sequence
-from math import atanh, sqrt, tanh
-from statistics import StatisticsError, correlation
+from typing import Any
 
 from ..runtime.assembly import Runtime
 from ..runtime.candidates import as_shown
@@ -13,7 +12,9 @@ _NAMES = ("pbleu", "pbbleu", "pbertscore precision", "pbertscore recall", "pbert
 
 
 def correlations(runtime: Runtime, records: Sequence[Record]) -> dict[str, Figure]:
-    """Pearson's r over the distinct candidates. A metric is left out if it, or slot accuracy, never varies."""
+    """Returns Pearson's r over the distinct candidates, less the metrics for which either side never varies."""
+    from scipy.stats import pearsonr
+
     accuracies, rows, scorers = [], [], runtime.scorers
     for record in records:
         if record.candidates:
@@ -22,17 +23,9 @@ def correlations(runtime: Runtime, records: Sequence[Record]) -> dict[str, Figur
             accuracies += [scored.verdict.slot_accuracy for scored in texts]
             pairs = zip(scorers.scorer("pbleu")(mr, texts), scorers.similarities(mr, texts), strict=True)
             rows += [(pbleu, alike.beyond_bleu, *alike.bertscore) for pbleu, alike in pairs]
-    figures = {name: _pearson(accuracies, [row[column] for row in rows]) for column, name in enumerate(_NAMES)}
-    return {name: figure for name, figure in figures.items() if figure}
-
-
-def _pearson(first: list[float], second: list[float]) -> Figure | None:
-    """With Fisher's interval."""
-    try:
-        r = correlation(first, second)
-    except StatisticsError:
-        return None
-    if len(first) < 4 or abs(r) >= 1:
-        return Figure(r)
-    reach = 1.96 / sqrt(len(first) - 3)
-    return Figure(r, tanh(atanh(r) - reach), tanh(atanh(r) + reach))
+    figures = {}
+    for name, column in zip(_NAMES, zip(*rows, strict=True), strict=False):
+        if len(set(column)) > 1 and len(set(accuracies)) > 1:
+            pearson: Any = pearsonr(accuracies, column)
+            figures[name] = Figure(float(pearson.statistic), *map(float, pearson.confidence_interval()))
+    return figures
