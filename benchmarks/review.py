@@ -15,12 +15,13 @@ import sys
 import tempfile
 import termios
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
 from nlgc.dsl.mr import write_mr
 from nlgc.evaluation.records import Record
-from nlgc.evaluation.runs import RunWriter
+from nlgc.evaluation.runs import write_run
 from nlgc.runtime import load
 from nlgc.runtime.answers import Candidate
 from nlgc.runtime.generator import runtime_of
@@ -78,11 +79,12 @@ class Terminal:
         os.close(self.master)
 
 
-def write_run(spec: Path, path: Path, size: int) -> None:
+def make_run(spec: Path, path: Path, size: int) -> None:
     """Arbitrary MRs, so that most have a shape of their own; ten candidates each, cut from the template's answer."""
     domain = runtime_of(load(spec)).domain
     sampler = domain.sampler()
-    with RunWriter(path, domain) as writer:
+
+    def records() -> Iterator[Record]:
         for _ in range(size):
             text = domain.template(mr := sampler.arbitrary())
             verdict, scores = (
@@ -90,7 +92,9 @@ def write_run(spec: Path, path: Path, size: int) -> None:
                 dict.fromkeys(["act", "act_class", "slots", "pbleu", "fluency"], 1.0),
             )
             candidates = [Candidate(text[: len(text) - cut], text, verdict, scores) for cut in range(10)]
-            writer.write(Record(write_mr(mr), text, "llm", candidates=candidates))
+            yield Record(write_mr(mr), text, "llm", candidates=candidates)
+
+    write_run(path, domain, records(), {})
 
 
 def spread(seconds: list[float]) -> str:
@@ -145,7 +149,7 @@ def main() -> None:
         spec = Path(shutil.copy(shipped_domains()["viggo"], scratch))
         for size in arguments.sizes:
             if not (run := (arguments.folder or Path(scratch)) / f"viggo-{size}.jsonl").exists():
-                write_run(spec, run, size)
+                make_run(spec, run, size)
             time_run(spec, run, size, arguments.repeats)
         if arguments.model:
             time_live(spec, arguments.model)

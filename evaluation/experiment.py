@@ -3,7 +3,6 @@
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from itertools import product
@@ -29,7 +28,7 @@ from .metrics import Metric, reconstruction
 from .records import Record
 from .report import Report, report_of
 from .reranking import CHEAP_SCORERS, add_scores, refreshed, reranked
-from .runs import Run, RunWriter, is_run
+from .runs import Run, is_run, write_run
 
 MAX_SETTINGS = 1_000
 PAPER_CANDIDATES = 10
@@ -115,7 +114,7 @@ class Experiment:
         references = list(read_cases(self.domain, self.plan.input, self.faults)) if self.plan.input else []
         records = given_records(self._chosen([case for case in texts if case.references]), references)
         settings = self._identity() | {"texts": path.name}
-        return self._report(self._kept(records, settings, self.plan.save), settings)
+        return self._report(self._save(records, settings, self.plan.save), settings)
 
     def _saved(self, path: Path) -> Iterator[Report]:
         plan = self.plan
@@ -138,7 +137,7 @@ class Experiment:
                 file = self._file(f"{run.path.stem} {ranked.get('rank')}", several)
                 if file and file.exists() and file.samefile(run.path):
                     raise fault("cannot-write", "a run can't be saved over the run that it is read from")
-                yield self._report(self._kept(again, ranked, file), ranked, ranker not in self.rankers[1:])
+                yield self._report(self._save(again, ranked, file), ranked, ranker not in self.rankers[1:])
 
     def _generated(self, cases: list[Case]) -> Iterator[Report]:
         plan, gated = self.plan, self.plan.gated is not False
@@ -169,7 +168,7 @@ class Experiment:
             answers = self.progress(self._answered(runtime, cases, via, gated, refused))
             answers = answers if gated else (reranked(self.runtime, record, first, False) for record in answers)
             scored = (add_scores(self.runtime, record, CHEAP_SCORERS) for record in answers)
-            records = self._kept(scored, settings, self._file(f"{model} {prompt.style} {prompt.shots}", several))
+            records = self._save(scored, settings, self._file(f"{model} {prompt.style} {prompt.shots}", several))
             self.faults = list(dict.fromkeys([*self.faults, *refused]))
             if not records:
                 raise NlgcError(refused[0])
@@ -208,8 +207,8 @@ class Experiment:
         records = []
         for index in range(len(run)):
             try:
-                self.domain.read(run[index].mr)
-                records.append(run[index])
+                self.domain.read((record := run[index]).mr)
+                records.append(record)
             except NlgcError as error:
                 faults.append(error.at(str(run.path), index + 2))
         return records
@@ -220,14 +219,8 @@ class Experiment:
             return self.plan.save / f"{name[-200:]}.jsonl"
         return self.plan.save
 
-    def _kept(self, records: Iterable[Record], settings: Mapping[str, Any], file: Path | None) -> list[Record]:
-        kept = []
-        with RunWriter(file, self.domain, settings) if file else nullcontext() as writer:
-            for record in records:
-                kept.append(record)
-                if writer:
-                    writer.write(record)
-        return kept
+    def _save(self, records: Iterable[Record], settings: Mapping[str, Any], file: Path | None) -> list[Record]:
+        return write_run(file, self.domain, records, settings) if file else list(records)
 
     def _report(self, records: list[Record], settings: Mapping[str, Any], new_candidates: bool = True) -> Report:
         plan = self.plan

@@ -1,11 +1,9 @@
 """A saved run: JSON Lines, with a header and then one record an MR."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, BinaryIO, Self, overload
+from typing import Any, BinaryIO, overload
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -19,46 +17,27 @@ MAX_LINE_BYTES = 20_000_000
 _MARK = "nlgc_run"
 
 
-class RunWriter:
-    """Writes each record as it comes, so that an interrupted run keeps what it has. No sensitive value is written."""
+def write_run(path: Path, domain: Domain, records: Iterable[Record], settings: Mapping[str, Any]) -> list[Record]:
+    """Writes each record as it comes, without its sensitive values, and returns the records as they were given."""
+    if path.is_file() and path.stat().st_size and not is_run(path):
+        raise fault("cannot-write", f"`{path}` exists and is not a saved run", hint="choose another name")
 
-    def __init__(self, path: Path, domain: Domain, settings: Mapping[str, Any] | None = None) -> None:
-        self.path, self.domain = path, domain
-        if path.is_file() and path.stat().st_size and not is_run(path):
-            raise fault("cannot-write", f"`{path}` exists and is not a saved run", hint="choose another name")
+    def write(mode: str, *lines: Mapping[str, Any]) -> None:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = path.open("ab")
+            with path.open(mode, encoding="utf-8", errors="replace", newline="") as file:
+                file.writelines(json.dumps(fields, ensure_ascii=False) + "\n" for fields in lines)
         except OSError as error:
             raise fault("cannot-write", f"can't write `{path}`: {error.strerror}") from None
-        self._header = {_MARK: RUN_FORMAT, "domain": domain.bundle.domain, "settings": dict(settings or {})}
-        self._begun = False
 
-    def write(self, record: Record) -> None:
-        self._write(redacted(self.domain, record).as_dict())
-
-    def _write(self, *lines: Mapping[str, Any]) -> None:
-        """An earlier run in the file is kept until this one has something to write."""
-        try:
-            if not self._begun:
-                self._file.truncate(0)
-                self._begun, lines = True, (self._header, *lines)
-            for fields in lines:
-                self._file.write(json.dumps(fields, ensure_ascii=False).encode(errors="replace") + b"\n")
-            self._file.flush()
-        except OSError as error:
-            raise fault("cannot-write", f"can't write `{self.path}`: {error.strerror}") from None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, error: object, *_: object) -> None:
-        try:
-            if not error:
-                self._write()
-        finally:
-            with suppress(OSError):  # what can't be flushed now was reported when it was written
-                self._file.close()
+    write("a")  # a file that can't be written is better found out before the model's work
+    written = []
+    for record in records:
+        if not written:  # an earlier run in the file is kept until this one has something to write
+            write("w", {_MARK: RUN_FORMAT, "domain": domain.bundle.domain, "settings": dict(settings)})
+        write("a", redacted(domain, record).as_dict())
+        written.append(record)
+    return written
 
 
 class Run(Sequence[Record]):
@@ -77,7 +56,6 @@ class Run(Sequence[Record]):
         self.domain = str(header.get("domain", ""))
         self.settings: dict[str, Any] = header["settings"]
         self._parser = TypeAdapter(Record)
-        self._record = lru_cache(maxsize=512)(self._read)
 
     def _open(self) -> BinaryIO:
         try:
@@ -117,8 +95,8 @@ class Run(Sequence[Record]):
 
     def __getitem__(self, index: int | slice) -> Record | list[Record]:
         if isinstance(index, slice):
-            return [self._record(*place) for place in self._places[index]]
-        return self._record(*self._places[index])
+            return [self._read(*place) for place in self._places[index]]
+        return self._read(*self._places[index])
 
 
 def is_run(path: str | Path) -> bool:

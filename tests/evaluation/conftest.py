@@ -5,7 +5,7 @@ from click.testing import CliRunner
 from nlgc.cli.commands import nlgc
 from nlgc.dsl.mr import write_mr
 from nlgc.evaluation.records import Record
-from nlgc.evaluation.runs import RunWriter
+from nlgc.evaluation.runs import write_run
 from nlgc.runtime import load
 from nlgc.runtime.answers import Candidate
 from nlgc.runtime.generator import runtime_of
@@ -80,9 +80,7 @@ def record(domain):
 @pytest.fixture
 def save(domain, tmp_path):
     def write(*records, name="run.jsonl", **settings):
-        with RunWriter(tmp_path / name, domain, settings) as writer:
-            for record in records:
-                writer.write(record)
+        write_run(tmp_path / name, domain, records, settings)
         return tmp_path / name
 
     return write

@@ -3,7 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from nlgc.dsl.diagnostics import NlgcError
 from nlgc.evaluation.redaction import redacted
-from nlgc.evaluation.runs import Run, RunWriter, is_run
+from nlgc.evaluation.runs import Run, is_run, write_run
 
 MR = "inform(item=sofa, price=300)"
 PAID = 'paid(payer="Ada Quill", card="4929 8812")'
@@ -29,9 +29,11 @@ def test_a_damaged_record_spoils_only_itself_and_a_half_written_one_is_not_there
 
 
 def test_a_run_can_be_read_while_it_is_written(record, domain, tmp_path):
-    with RunWriter(tmp_path / "live.jsonl", domain) as writer:
-        writer.write(record(MR, "A."))
+    def records():
+        yield record(MR, "A.")
         assert Run(tmp_path / "live.jsonl")[0].text == "A."
+
+    assert write_run(tmp_path / "live.jsonl", domain, records(), {})
 
 
 def test_other_files_and_later_formats_are_refused(spec, domain, tmp_path):
@@ -42,13 +44,16 @@ def test_other_files_and_later_formats_are_refused(spec, domain, tmp_path):
     with pytest.raises(NlgcError, match="newer-format"):
         Run("later.jsonl")
     with pytest.raises(NlgcError, match="exists and is not a saved run"):
-        RunWriter(spec, domain)
+        write_run(spec, domain, [], {})
 
 
 def test_a_run_that_fails_before_its_first_record_leaves_the_earlier_one(record, save, domain):
-    path = save(record(MR, "A."))
-    with pytest.raises(KeyboardInterrupt), RunWriter(path, domain):
+    def interrupt():
         raise KeyboardInterrupt
+
+    path = save(record(MR, "A."))
+    with pytest.raises(KeyboardInterrupt):
+        write_run(path, domain, iter(interrupt, None), {})
     assert Run(path)[0].text == "A."
 
 

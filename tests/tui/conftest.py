@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 from nlgc.evaluation.records import Record
-from nlgc.evaluation.runs import RunWriter
+from nlgc.evaluation.runs import write_run
 from nlgc.runtime import load
 from nlgc.runtime.answers import Candidate
 from nlgc.runtime.generator import runtime_of
@@ -42,16 +42,16 @@ def spec(tmp_path):
 @pytest.fixture
 def save_run(spec):
     def save(rows):
-        generator, path = load(spec), spec.with_name("run.jsonl")
-        with RunWriter(path, runtime_of(generator).domain) as writer:
-            for mr, texts in rows:
-                candidates = [
-                    Candidate(text, "", generator.verify(mr, text), {"fluency": fluency, "pbleu": pbleu})
-                    for text, fluency, pbleu in texts
-                ]
-                best = next((candidate.text for candidate in candidates if candidate.verdict.ok), None)
-                text = best or generator.generate(mr, via="template").text
-                writer.write(Record(mr, text, "llm" if best else "template", candidates=candidates))
+        generator, path, records = load(spec), spec.with_name("run.jsonl"), []
+        for mr, texts in rows:
+            candidates = [
+                Candidate(text, "", generator.verify(mr, text), {"fluency": fluency, "pbleu": pbleu})
+                for text, fluency, pbleu in texts
+            ]
+            best = next((candidate.text for candidate in candidates if candidate.verdict.ok), None)
+            text = best or generator.generate(mr, via="template").text
+            records.append(Record(mr, text, "llm" if best else "template", candidates=candidates))
+        write_run(path, runtime_of(generator).domain, records, {})
         return path
 
     return save
