@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from .grades import Grader
+from .metrics import Figures, accuracy_and_templates, wording
 from .records import Record
 
 
@@ -16,14 +18,16 @@ class Difference(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    pairs: list[tuple[Record, Record]]  # the saved record and today's, for each MR that both runs have
-    changes: list[Difference]
+    shared: int  # the MRs that both runs have
     only_now: int
     only_saved: int
+    now: Figures  # on the shared MRs, by today's judges
+    saved: Figures
+    changes: list[Difference]
 
 
-def compare(saved: Iterable[Record], records: Sequence[Record]) -> Comparison:
-    """An MR that stands several times in both runs is paired in order."""
+def compare(grader: Grader, saved: Iterable[Record], records: Sequence[Record]) -> Comparison:
+    """Returns how `records` differ from `saved`. An MR that stands several times in both is paired in order."""
     waiting: dict[tuple[str, str | None], list[Record]] = {}
     for record in reversed(list(saved)):
         waiting.setdefault((record.mr, record.query), []).append(record)
@@ -33,4 +37,8 @@ def compare(saved: Iterable[Record], records: Sequence[Record]) -> Comparison:
         for old, new in pairs
         if old.text != new.text
     ]
-    return Comparison(pairs, changes, len(records) - len(pairs), sum(map(len, waiting.values())))
+    before, after = [grader.graded(old) for old, _ in pairs], [grader.graded(new) for _, new in pairs]
+    figures = [accuracy_and_templates(rows) | wording(rows) if rows else {} for rows in (after, before)]
+    return Comparison(
+        len(pairs), len(records) - len(pairs), sum(map(len, waiting.values())), figures[0], figures[1], changes
+    )

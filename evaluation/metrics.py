@@ -52,6 +52,10 @@ def accuracy(rows: Sequence[Graded]) -> Figures:
     }
 
 
+def accuracy_and_templates(rows: Sequence[Graded]) -> Figures:
+    return accuracy(rows) | {"template": share([not row.by_model for row in rows])}
+
+
 def accuracy_before_ranking(rows: Sequence[Graded]) -> Figures:
     """Over every sample, repeats included: what a sample taken at random would score."""
     drawn = [row.samples for row in rows if row.samples]

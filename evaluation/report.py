@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from .comparison import Comparison, compare
 from .estimates import BLEU_SIGNATURE, Figure, share
 from .grades import Graded, Grader
-from .metrics import Figures, Metric, accuracy, accuracy_before_ranking, cost, wording
+from .metrics import Figures, Metric, accuracy, accuracy_and_templates, accuracy_before_ranking, cost, wording
 from .records import Record
 from .redaction import redacted
 
@@ -22,10 +24,8 @@ class Report:
     figures: Figures
     before_ranking: Figures
     by_act: dict[str, tuple[int, Figures]]
+    comparison: Comparison | None
     correlations: Figures = field(default_factory=dict)
-    comparison: Comparison | None = None
-    # Today's and the saved run's figures on the MRs that they share, by today's judges.
-    compared: tuple[Figures, Figures] = ({}, {})
 
     @property
     def signature(self) -> str:
@@ -51,12 +51,9 @@ class Report:
         if self.correlations:
             fields["correlations"] = _plain(self.correlations)
         if comparison := self.comparison:
-            fields["against"] = {
-                "shared": len(comparison.pairs),
-                "only_now": comparison.only_now,
-                "only_saved": comparison.only_saved,
-                "now": _plain(self.compared[0]),
-                "saved": _plain(self.compared[1]),
+            fields["against"] = comparison._asdict() | {
+                "now": _plain(comparison.now),
+                "saved": _plain(comparison.saved),
                 "changes": [change._asdict() for change in comparison.changes],
             }
         return fields
@@ -91,20 +88,14 @@ def report_of(
     rows = [grader.graded(record) for record in records]
     figures = accuracy(rows) | wording(rows) | cost(records)
     figures |= {metric.name: share(metric.measure(records)) for metric in metrics}
-    acts: dict[str, list[Graded]] = {}
-    for row in rows:
-        acts.setdefault(row.act, []).append(row)
-    by_act = {act: (len(acts[act]), _of_act(acts[act])) for act in sorted(acts)}
+    acts = {act: list(own) for act, own in groupby(sorted(rows, key=attrgetter("act")), attrgetter("act"))}
+    by_act = {act: (len(own), accuracy_and_templates(own)) for act, own in acts.items()}
     judges = _judges(grader, "bleu" in figures) | {metric.name: metric.judge for metric in metrics}
-    report = Report(settings, judges, [_safe(grader, row) for row in rows], figures, {}, by_act)
-    report.before_ranking = accuracy_before_ranking(rows)
-    if against is not None:
-        _add_comparison(report, grader, against)
-    return report
-
-
-def _of_act(rows: list[Graded]) -> Figures:
-    return accuracy(rows) | {"template": share([not row.by_model for row in rows])}
+    shown = [_safe(grader, row) for row in rows]
+    comparison = None if against is None else compare(grader, against, [row.record for row in shown])
+    if comparison and comparison.shared:
+        figures["changed"] = Figure(len(comparison.changes))
+    return Report(settings, judges, shown, figures, accuracy_before_ranking(rows), by_act, comparison)
 
 
 def _judges(grader: Grader, has_bleu: bool) -> dict[str, str]:
@@ -124,11 +115,3 @@ def _safe(grader: Grader, row: Graded) -> Graded:
         return row
     problems = [problem._replace(message="", span=(0, 0)) for problem in row.answer.problems]
     return row._replace(record=record, answer=row.answer._replace(problems=problems), samples=[])
-
-
-def _add_comparison(report: Report, grader: Grader, saved: Sequence[Record]) -> None:
-    report.comparison = comparison = compare(saved, [row.record for row in report.rows])
-    if comparison.pairs:
-        report.figures["changed"] = Figure(len(comparison.changes))
-        old, new = ([grader.graded(pair[side]) for pair in comparison.pairs] for side in (0, 1))
-        report.compared = _of_act(new) | wording(new), _of_act(old) | wording(old)

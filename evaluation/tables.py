@@ -114,8 +114,8 @@ def _correlations(reports: Sequence[Report], labels: Sequence[str]) -> Iterator[
 def _changes(report: Report) -> Iterator[str]:
     if not (comparison := report.comparison):
         return
-    now, saved = report.compared
-    yield f"\nAgainst the saved run: {len(comparison.changes):,} of {len(comparison.pairs):,} answers changed."
+    now, saved = comparison.now, comparison.saved
+    yield f"\nAgainst the saved run: {len(comparison.changes):,} of {comparison.shared:,} answers changed."
     if comparison.only_now or comparison.only_saved:
         yield f"MRs only in this run: {comparison.only_now:,}; only in the saved run: {comparison.only_saved:,}."
     rows = [
