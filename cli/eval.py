@@ -113,7 +113,7 @@ def _thresholds(least: list[str], most: list[str]) -> "list[Threshold]":
 
 def _show(reports: "list[Report]", faults: list[Diagnostic], worst: int, output_format: str) -> None:
     from ..evaluation.report import REPORT_FORMAT, row_dict
-    from ..evaluation.tables import lines_of
+    from ..evaluation.tables import as_text
 
     errors = [{"error": fault.summary(), "code": fault.code, "line": fault.span.line} for fault in faults]
     if output_format == "json":
@@ -125,7 +125,7 @@ def _show(reports: "list[Report]", faults: list[Diagnostic], worst: int, output_
             for row in sorted([*map(row_dict, report.rows), *errors], key=lambda row: row["line"]):
                 emit(row | setting)
     else:
-        say("\n".join(lines_of(reports, worst)))
+        say(as_text(reports, worst))
         for fault in faults[:_FAULTS_SHOWN]:
             note(fault.render())
     if faults:

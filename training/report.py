@@ -4,19 +4,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 from ..compiler.spec.bundle import Part
+from ..evaluation.rendering import render
 from .progress import Spent
 from .recipe import Recipe
 from .scoring import Scores
-
-_COLUMNS = {
-    "first_try": "first try passes",
-    "first_reconstructed": "and reconstructs",
-    "answered": "answered",
-    "reconstructed": "and reconstructs",
-    "tree_accuracy": "tree accuracy",
-    "bleu": "BLEU",
-    "milliseconds": "ms",
-}
 
 
 class Labelling(Part):
@@ -52,48 +43,12 @@ class TrainingReport(Part):
 
 
 def summary(report: TrainingReport) -> str:
-    """Markdown that also reads well in a terminal."""
-    data = [f"{report.examples:,} examples, of which {report.loose:,} fail a check and teach the teacher only"]
-    data += [f"{count:,} left out: {reason}" for reason, count in report.left_out.items()]
-    data += [f"{report.seeded:,} answers of the prompted LLM"] * bool(report.seeded)
-    data += [f"{report.joint:,} examples of other domains"] * bool(report.joint)
-    data += [f"{report.unlabelled:,} unlabelled MRs"]
-    rounds = [[each.name, f"{each.tried:,}", f"{each.passed:,}", f"{each.kept:,}"] for each in report.rounds]
-    columns = [name for name in _COLUMNS if getattr(report.student, name) is not None]
-    scores = [
-        [model, *("" if (value := getattr(scores, name)) is None else f"{value:.1f}" for name in columns)]
-        for model, scores in report.models.items()
-    ]
-    seconds, cpu_seconds = (sum(spent[at] for spent in report.spent.values()) for at in (0, 1))
-    return "\n\n".join(
-        [
-            "\n".join(f"- {line}" for line in data),
-            _table(["round", "MRs tried", "passed the checks", "reconstructed: kept"], rounds),
-            f"On {report.held_out:,} held-out MRs (shares in %):",
-            _table(["model", *(_COLUMNS[name] for name in columns)], scores),
-            f"This run took {seconds / 60:.1f} min on {report.device} ({cpu_seconds / 60:.1f} min of CPU time).",
-        ]
-    )
-
-
-def _table(header: list[str], rows: list[list[str]]) -> str:
-    widths = [max(3, *map(len, column)) for column in zip(header, *rows, strict=True)]
-    lines = [header, ["-" * width for width in widths], *rows]
-    return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)
+    return render(Path(__file__).with_name("summary.md.jinja"), {}, report=report)
 
 
 def model_card(report: TrainingReport) -> str:
-    settings = [[name, str(value)] for name, value in report.recipe if value is not None]
-    return (
-        f"# Student for `{report.domain}`\n\n"
-        f"Trained by nlgc {version('nlgc')} from `{report.recipe.teacher}`. It is derived from that model and from its "
-        "examples, and their licences apply. Use it through nlgc only: its texts are checked there, and may be wrong "
-        "without that.\n\n"
-        f"## Settings\n\n{_table(['setting', 'value'], settings)}\n\n"
-        f"## Data and scores\n\n{summary(report)}\n\n"
-        "The reconstruction model that scores here is the one that chose the student's lessons, so it flatters.\n\n"
-        "![Rows kept in each round, and teacher against student](training.png)\n"
-    )
+    template = Path(__file__).with_name("card.md.jinja")
+    return render(template, {}, report=report, summary=summary(report), version=version("nlgc")) + "\n"
 
 
 def write_plot(report: TrainingReport, path: Path) -> None:
