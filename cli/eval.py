@@ -1,23 +1,27 @@
 import json
+import operator
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from math import isfinite
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..dsl.diagnostics import Diagnostic, NlgcError
+from ..dsl.diagnostics import Diagnostic, suggest
 from . import options
 from .output import emit, note, say, with_progress
 
 if TYPE_CHECKING:
     from ..evaluation.report import Report
-    from ..evaluation.thresholds import Threshold
 
 _PATH = click.Path(path_type=Path)
 _COUNT = click.IntRange(min=1)
 _SOURCES = click.Choice(["phrasebook", "cache", "student", "llm", "template"])
 _FAULTS_SHOWN = 20
+
+Thresholds = Sequence[tuple[str, float]]  # each a metric and its limit
 
 
 def _listed(_context: click.Context, _option: click.Parameter, values: Sequence[str]) -> list[str]:
@@ -32,6 +36,18 @@ def _settings(_context: click.Context, _option: click.Parameter, values: Sequenc
     if any("=" not in value for value in values):
         raise click.BadParameter("write NAME=VALUE")
     return {name.strip(): value.strip() for name, _, value in (value.partition("=") for value in values)}
+
+
+def _threshold(text: str) -> tuple[str, float]:
+    from ..evaluation.metrics import METRICS
+
+    name, _, number = (part.strip() for part in text.lower().partition("="))
+    if name not in (known := [*METRICS, "changed"]):
+        raise click.BadParameter(f"there is no metric `{name}` ({suggest(name, known)})")
+    with suppress(ValueError):
+        if isfinite(limit := float(number.removesuffix("%"))):
+            return name, limit
+    raise click.BadParameter(f"`{text}` is not a threshold (write it as {name}=90)")
 
 
 @click.command("eval")
@@ -57,8 +73,12 @@ def _settings(_context: click.Context, _option: click.Parameter, values: Sequenc
 @click.option("--correlations", is_flag=True, help="Correlate each pseudo-metric with slot accuracy.")
 @click.option("--save", type=_PATH, help="Save the run, with every candidate; a folder, for a sweep.")
 @click.option("--against", type=_PATH, help="Show which answers differ from this saved run's.")
-@click.option("--min", "least", multiple=True, metavar="METRIC=N", help="Fail below this, as in perf=90.")
-@click.option("--max", "most", multiple=True, metavar="METRIC=N", help="Fail above this, as in changed=0.")
+@click.option(
+    "--min", "least", type=_threshold, multiple=True, metavar="METRIC=N", help="Fail below this, as in perf=90."
+)
+@click.option(
+    "--max", "most", type=_threshold, multiple=True, metavar="METRIC=N", help="Fail above this, as in changed=0."
+)
 @click.option("--worst", type=click.IntRange(min=0), default=5, show_default=True, help="How many rows to show.")
 @click.option("--plot", type=_PATH, help="Draw a chart to this .png, .svg or .pdf file.")
 @click.option(
@@ -69,14 +89,14 @@ def _settings(_context: click.Context, _option: click.Parameter, values: Sequenc
     help="json: the whole report; jsonl: one object an MR.",
 )
 def command(
-    spec: Path, least: list[str], most: list[str], worst: int, plot: Path | None, output_format: str, **plan: Any
+    spec: Path, least: Thresholds, most: Thresholds, worst: int, plot: Path | None, output_format: str, **plan: Any
 ) -> None:
     """Measure a spec's answers, a saved run, or another system's texts."""
     _check_usage(plan)
     from ..evaluation.experiment import Experiment, Plan
     from ..evaluation.plot import check_plot, write_plot
+    from ..evaluation.tables import setting_labels
 
-    thresholds = _thresholds(least, most)
     if plot:
         check_plot(plot)
     experiment = Experiment(spec, Plan(**plan), progress=lambda records: with_progress(records, "answers"))
@@ -84,10 +104,12 @@ def command(
     _show(reports, experiment.faults, worst, output_format)
     if skipped := experiment.skipped:
         note(f"left out {len(skipped):,} bad rows of the corpus; the first:\n{skipped[0].render()}")
-    missed = _missed(reports, thresholds)
+    labelled = zip(setting_labels(reports), reports, strict=True)
+    if missed := [f"failed: {miss} ({label})" for label, report in labelled for miss in _misses(report, least, most)]:
+        note("\n".join(missed))
     if plot:
         write_plot(reports, plot)
-    sys.exit(int(missed or bool(experiment.faults)))
+    sys.exit(1 if missed or experiment.faults else 0)
 
 
 def _check_usage(plan: dict[str, Any]) -> None:
@@ -98,17 +120,6 @@ def _check_usage(plan: dict[str, Any]) -> None:
         raise click.UsageError("--texts scores texts as they are: nothing is generated or ranked")
     if plan["gated"] is False and plan["via"] == "template":
         raise click.UsageError("--ungated needs a source that has candidates")
-
-
-def _thresholds(least: list[str], most: list[str]) -> "list[Threshold]":
-    from ..evaluation.metrics import METRICS
-    from ..evaluation.thresholds import read_threshold
-
-    try:
-        limits = [(text, True) for text in least] + [(text, False) for text in most]
-        return [read_threshold(text, is_least, [*METRICS, "changed"]) for text, is_least in limits]
-    except NlgcError as error:
-        raise click.UsageError(error.summary()) from None
 
 
 def _show(reports: "list[Report]", faults: list[Diagnostic], worst: int, output_format: str) -> None:
@@ -132,12 +143,12 @@ def _show(reports: "list[Report]", faults: list[Diagnostic], worst: int, output_
         note(f"left out {len(faults):,} bad rows")
 
 
-def _missed(reports: "list[Report]", thresholds: "list[Threshold]") -> bool:
-    from ..evaluation.tables import setting_labels
-    from ..evaluation.thresholds import misses
-
-    labelled = zip(setting_labels(reports), reports, strict=True)
-    lines = [f"failed: {miss} ({label})" for label, report in labelled for miss in misses(thresholds, report.figures)]
-    for line in lines:
-        note(line)
-    return bool(lines)
+def _misses(report: "Report", least: Thresholds, most: Thresholds) -> Iterator[str]:
+    """Yields a line for each threshold that is missed, or whose figure could not be measured."""
+    for thresholds, bound, holds in ((least, "least", operator.ge), (most, "most", operator.le)):
+        for metric, limit in thresholds:
+            if metric not in report.figures:
+                needs = ": it needs `--against` a saved run that has some of these MRs" * (metric == "changed")
+                yield f"{metric} has a threshold, and this run gives no way to measure it{needs}"
+            elif not holds(value := round(report.figures[metric].value, 6), limit):
+                yield f"{metric} is {value:g}, and must be at {bound} {limit:g}"
