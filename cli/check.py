@@ -12,13 +12,13 @@ from .output import emit, note, say
 
 
 @click.command("check")
-@click.argument("specs", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument("specs", nargs=-1, required=True, type=options.PATH)
 @click.option("--strict", is_flag=True, help="Make warnings errors.")
-@click.option("--trials", type=click.IntRange(0), default=200, show_default=True, help="How many random MRs to try.")
+@click.option("--trials", type=click.IntRange(0), default=200, help="How many random MRs to try.")
 @options.seed
 @click.option("--learned", is_flag=True, help="Hold every test line to the judge too. Takes seconds.")
 @options.input_file
-@click.option("--format", "output_format", type=click.Choice(["text", "jsonl", "github", "sarif"]), default="text")
+@options.output_format("github", "sarif", help="jsonl: one object a problem.")
 def command(specs: tuple[Path, ...], strict: bool, input_file: Path | None, output_format: str, **effort: int) -> None:
     """Find what would go wrong with specs in production. Needs no model.
 

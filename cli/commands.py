@@ -21,6 +21,7 @@ COMMANDS = [
     "review",
     "serve",
 ]
+_HELP = {"help_option_names": ["-h", "--help"], "max_content_width": 100, "show_default": True}
 
 
 class _LazyGroup(click.Group):
@@ -31,7 +32,7 @@ class _LazyGroup(click.Group):
         return import_module(f"{__package__}.{cmd_name}").command if cmd_name in COMMANDS else None
 
 
-@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(cls=_LazyGroup, context_settings=_HELP)
 @click.version_option(package_name="nlgc")
 def nlgc() -> None:
     """Compile a spec into a generator of checked sentences for a dialogue system.

@@ -8,7 +8,7 @@ from .output import note
 
 @click.command("compile")
 @options.spec
-@click.option("-o", "--output", type=click.Path(path_type=Path), help="The folder to write.  [default: NAME.bundle]")
+@click.option("-o", "--output", type=options.PATH, help="The folder to write.  [default: NAME.bundle]")
 def command(spec: Path, output: Path | None) -> None:
     """Write the bundle: prompts, rules, checks and ranker config."""
     from ..runtime.bundles import write_bundle

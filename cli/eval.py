@@ -16,9 +16,7 @@ from .output import emit, note, say, with_progress
 if TYPE_CHECKING:
     from ..evaluation.report import Report
 
-_PATH = click.Path(path_type=Path)
 _COUNT = click.IntRange(min=1)
-_SOURCES = click.Choice(["phrasebook", "cache", "student", "llm", "template"])
 _FAULTS_SHOWN = 20
 
 Thresholds = Sequence[tuple[str, float]]  # each a metric and its limit
@@ -57,7 +55,7 @@ def _threshold(text: str) -> tuple[str, float]:
 @click.option("--limit", type=_COUNT, help="Draw this many MRs at random.")
 @click.option("--per-act", type=_COUNT, help="Draw this many MRs of each act.")
 @options.seed
-@click.option("--via", type=_SOURCES, help="Try this source alone, then the template.")
+@options.via
 @click.option("--gated/--ungated", default=None, help="--ungated: the ranker alone chooses, as in the papers.")
 @click.option("--batched/--one-by-one", default=True, help="--one-by-one: measure the latency of a lone request.")
 @click.option("--style", "styles", multiple=True, callback=_listed, help="Prompt styles to sweep: a,b or repeated.")
@@ -65,29 +63,25 @@ def _threshold(text: str) -> tuple[str, float]:
 @click.option("--model", "models", multiple=True, callback=_listed, help="Models to sweep.")
 @click.option("--rank", "rankers", multiple=True, callback=_listed, help="Rankers to sweep, on the same candidates.")
 @click.option("--set", "settings", multiple=True, callback=_settings, metavar="NAME=VALUE", help="Any other setting.")
-@click.option("--examples", type=_PATH, help="Draw the examples from this corpus, in place of the spec's.")
-@click.option("--examples-per-act", type=_COUNT, default=10, show_default=True, help="How many to draw.")
-@click.option("--judge-from", type=_PATH, help="Fit the classifier that reports DAC on this corpus.")
+@click.option("--examples", type=options.PATH, help="Draw the examples from this corpus, in place of the spec's.")
+@click.option("--examples-per-act", type=_COUNT, default=10, help="How many to draw.")
+@click.option("--judge-from", type=options.PATH, help="Fit the classifier that reports DAC on this corpus.")
 @click.option("--judge-model", help="Fine-tune this encoder as the classifier that reports DAC.")
-@click.option("--reconstructor", type=_PATH, help="Measure reconstruction with this student folder, not the spec's.")
+@click.option(
+    "--reconstructor", type=options.PATH, help="Measure reconstruction with this student folder, not the spec's."
+)
 @click.option("--correlations", is_flag=True, help="Correlate each pseudo-metric with slot accuracy.")
-@click.option("--save", type=_PATH, help="Save the run, with every candidate; a folder, for a sweep.")
-@click.option("--against", type=_PATH, help="Show which answers differ from this saved run's.")
+@click.option("--save", type=options.PATH, help="Save the run, with every candidate; a folder, for a sweep.")
+@click.option("--against", type=options.PATH, help="Show which answers differ from this saved run's.")
 @click.option(
     "--min", "least", type=_threshold, multiple=True, metavar="METRIC=N", help="Fail below this, as in perf=90."
 )
 @click.option(
     "--max", "most", type=_threshold, multiple=True, metavar="METRIC=N", help="Fail above this, as in changed=0."
 )
-@click.option("--worst", type=click.IntRange(min=0), default=5, show_default=True, help="How many rows to show.")
-@click.option("--plot", type=_PATH, help="Draw a chart to this .png, .svg or .pdf file.")
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["text", "json", "jsonl"]),
-    default="text",
-    help="json: the whole report; jsonl: one object an MR.",
-)
+@click.option("--worst", type=click.IntRange(min=0), default=5, help="How many rows to show.")
+@click.option("--plot", type=options.PATH, help="Draw a chart to this .png, .svg or .pdf file.")
+@options.output_format("json", help="json: the whole report; jsonl: one object an MR.")
 def command(
     spec: Path, least: Thresholds, most: Thresholds, worst: int, plot: Path | None, output_format: str, **plan: Any
 ) -> None:

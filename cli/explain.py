@@ -11,7 +11,7 @@ from .output import emit, say
 @click.argument("mr")
 @options.query
 @click.option("--style", help="A prompt style, in place of the spec's.")
-@options.output_format
+@options.output_format()
 def command(spec: Path, mr: str, query: str | None, style: str | None, output_format: str) -> None:
     """Show every representation of one MR."""
     from ..compiler.domain import Domain

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..dsl.diagnostics import NlgcError
-from . import options, scaling
+from . import options
 from .output import emit, note, report_row, say, with_progress
 
 if TYPE_CHECKING:
@@ -22,15 +22,11 @@ if TYPE_CHECKING:
 @options.input_file
 @options.model
 @options.seed
-@click.option(
-    "--via",
-    type=click.Choice(["phrasebook", "cache", "student", "llm", "template"]),
-    help="Try this source alone, then the template.",
-)
+@options.via
 @click.option("--candidates", is_flag=True, help="Show every candidate, with its scores and problems.")
 @click.option("--no-cache", is_flag=True, help="Neither read nor fill the cache of answers.")
-@scaling.workers
-@options.output_format
+@options.workers
+@options.output_format()
 def command(
     spec: Path,
     mr: str | None,

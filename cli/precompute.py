@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..dsl.diagnostics import NlgcError
-from . import options, scaling
+from . import options
 from .output import emit, note, report_row, say
 
 if TYPE_CHECKING:
@@ -24,18 +24,17 @@ _REPORT_SECONDS = 10
     "--sample",
     type=click.IntRange(0, 1_000_000),
     default=200,
-    show_default=True,
     help="MRs to draw from the spec, for shapes that the input lacks.",
 )
 @click.option("--limit", type=click.IntRange(0), help="Put at most this many shapes to the model; 0 only reports.")
 @click.option("--seconds", type=click.FloatRange(0), help="Begin no new shape after this long.")
-@click.option("--variants", type=click.IntRange(1, 20), default=1, show_default=True, help="Answers for each shape.")
+@click.option("--variants", type=click.IntRange(1, 20), default=1, help="Answers for each shape.")
 @click.option("--retry", is_flag=True, help="Try again the shapes that failed in an earlier run.")
 @click.option("--recheck", is_flag=True, help="Check every entry again, even if the spec has not changed.")
 @options.model
 @options.seed
-@scaling.workers
-@options.output_format
+@options.workers
+@options.output_format()
 def command(
     spec: Path,
     input_file: Path | None,

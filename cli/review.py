@@ -12,9 +12,7 @@ from . import options
 @click.option("--input", "input_file", type=options.FILE, help="A data file of MRs, or a run saved by `nlgc eval`.")
 @options.model
 @click.option("--no-model", is_flag=True, help="Load no model until you press g.")
-@click.option(
-    "--samples", type=click.IntRange(1, 100_000), default=200, show_default=True, help="MRs to draw without --input."
-)
+@click.option("--samples", type=click.IntRange(1, 100_000), default=200, help="MRs to draw without --input.")
 @options.seed
 @click.option("--light", is_flag=True, help="Start with the light theme.")
 def command(

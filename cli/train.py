@@ -6,17 +6,16 @@ import click
 
 from . import options
 from .output import emit, note, say
-from .scaling import workers
-
-_PATH = click.Path(path_type=Path)
 
 
 @click.command("train")
 @options.spec
-@click.option("--examples", type=_PATH, multiple=True, help="A data file of MRs with texts, besides the spec's own.")
-@click.option("--unlabelled", type=_PATH, multiple=True, help="A data file of MRs like those to be answered.")
-@click.option("--valid", type=_PATH, help="A data file to score on, in place of MRs held out of the pool.")
-@click.option("--joint", type=_PATH, multiple=True, help="Another spec, whose examples the teacher learns too.")
+@click.option(
+    "--examples", type=options.PATH, multiple=True, help="A data file of MRs with texts, besides the spec's own."
+)
+@click.option("--unlabelled", type=options.PATH, multiple=True, help="A data file of MRs like those to be answered.")
+@click.option("--valid", type=options.PATH, help="A data file to score on, in place of MRs held out of the pool.")
+@click.option("--joint", type=options.PATH, multiple=True, help="Another spec, whose examples the teacher learns too.")
 @click.option("--teacher", help="A sequence-to-sequence model's name or folder.  [default: google-t5/t5-small]")
 @click.option("--reconstructor", help="The model that learns to read MRs back.  [default: the teacher]")
 @click.option("--student", help="Encoder+decoder layers, such as 3+3 or 5+1; `same`; or `lstm`.  [default: 3+2]")
@@ -28,10 +27,10 @@ _PATH = click.Path(path_type=Path)
 @options.model
 @options.seed
 @click.option("--device", help="cpu, cuda, cuda:1 or mps.  [default: a GPU, if there is one]")
-@workers
+@options.workers
 @click.option("--force", is_flag=True, help="Store the new student even if the one in use scores better.")
 @click.option("--keep-checkpoints", is_flag=True, help="So that a run with another student can reuse the teacher.")
-@options.output_format
+@options.output_format()
 def command(
     spec: Path,
     examples: tuple[Path, ...],

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @click.argument("mr", required=False)
 @click.argument("text", required=False)
 @options.input_file
-@options.output_format
+@options.output_format()
 def command(spec: Path, mr: str | None, text: str | None, input_file: Path | None, output_format: str) -> None:
     """Judge given texts with all the checks that generate applies."""
     if (text is None) == (input_file is None) or (mr is None) != (text is None):
