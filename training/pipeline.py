@@ -22,7 +22,7 @@ from ..runtime.student.reconstruction import reconstruction_row
 from ..runtime.student.representations import Representation
 from ..runtime.student.vocabulary import Vocabulary
 from .checkpoints import Checkpoints, claimed
-from .fitting import Pair
+from .fitting import Pair, Schedule
 from .installing import assemble, gate_with, install, standing_scores
 from .material import TrainingCase, TrainingPair, approved_examples, glosses_of, lessons_of, split_unlabelled
 from .networks import check_depths, from_pretrained, layer_dropped, narrow
@@ -118,8 +118,12 @@ class _Run:
         teachers, reconstructor = [self._first_teacher()], self._first_reconstructor()
         for cycle in range(1, self.recipe.cycles + 1):
             self._label(f"labelling {cycle}", teachers[-1], reconstructor, self.plan.reach(cycle))
-            teachers.append(self._further(f"teacher {cycle}", teachers[-1], self._pairs(self._taught)))
-            reconstructor = self._further(f"reconstructor {cycle}", reconstructor, self._read_back(self._taught))
+            teachers.append(
+                self._further(f"teacher {cycle}", teachers[-1], self._pairs(self._taught), self.plan.later_teacher)
+            )
+            reconstructor = self._further(
+                f"reconstructor {cycle}", reconstructor, self._read_back(self._taught), self.plan.later_reconstructor
+            )
         self._label("labelling for the student", teachers[-1], reconstructor, len(self.pool))
         student = self._student(teachers[-1])
         candidate = self._candidate(student, reconstructor)
@@ -163,9 +167,9 @@ class _Run:
         start = partial(from_pretrained, name, vocabulary, self._glosses(), self.recipe.seed)
         return self.stages.trained("reconstructor 0", name, start, vocabulary, pairs, self.plan.first_reconstructor)
 
-    def _further(self, name: str, model: Path, pairs: list[Pair]) -> Path:
+    def _further(self, name: str, model: Path, pairs: list[Pair], schedule: Schedule) -> Path:
         start = partial(load_network, model)
-        return self.stages.trained(name, model.name, start, Vocabulary.load(model), pairs, self.plan.cycle(name))
+        return self.stages.trained(name, model.name, start, Vocabulary.load(model), pairs, schedule)
 
     def _label(self, name: str, teacher: Path, reconstructor: Path, reach: int) -> None:
         places = [at for at in range(reach) if at not in self.kept]

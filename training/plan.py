@@ -1,7 +1,6 @@
 """How much work each stage gets. The defaults are sized for half an hour on a two-core CPU."""
 
 from math import ceil
-from typing import NamedTuple
 
 from .fitting import BATCH, Schedule
 from .recipe import Recipe
@@ -12,59 +11,38 @@ _FEW_EXAMPLES, _SEEDED_UP_TO = 50, 100
 _LABEL, _SEED, _SCORE = 0.04, 4.0, 0.1
 
 
-class Budget(NamedTuple):
-    recipe: Recipe
-    examples: int
-    joint: int
-    pool: int
+class Budget:
+    """The sizes and schedules of a run that has this many examples, examples of other domains and unlabelled MRs."""
 
-    @property
-    def seeds(self) -> int:
-        wanted = _SEEDED_UP_TO - self.examples if self.examples < _FEW_EXAMPLES else 0
-        return min(self.pool, wanted if self.recipe.seeds is None else self.recipe.seeds)
+    def __init__(self, recipe: Recipe, examples: int, joint: int, pool: int) -> None:
+        def schedule(steps: float, rate: float, dropout: float = 0.0) -> Schedule:
+            return Schedule(ceil(steps * recipe.effort), rate, dropout)
 
-    @property
-    def templates(self) -> int:
-        return min(self.pool, 1200)
-
-    @property
-    def example_repeats(self) -> int:
-        """So that the reconstructor meets examples as often as templates."""
-        return max(1, min(8, self.templates // max(1, self.examples + self.seeds)))
+        self.recipe, self.pool = recipe, pool
+        wanted = _SEEDED_UP_TO - examples if examples < _FEW_EXAMPLES else 0
+        self.seeds = min(pool, wanted if recipe.seeds is None else recipe.seeds)
+        self.templates = min(pool, 1200)
+        # So that the reconstructor meets examples as often as templates.
+        self.example_repeats = max(1, min(8, self.templates // max(1, examples + self.seeds)))
+        self.first_teacher = schedule(max(80, min(6 * (examples + self.seeds + joint) / BATCH, 300)), 0.008)
+        self.first_reconstructor = schedule(150, 0.01)
+        self.later_teacher, self.later_reconstructor = schedule(60, 0.005), schedule(40, 0.005)
+        # An LSTM starts from nothing, and its steps are cheap.
+        self.student = schedule(3000, 0.03, dropout=0.1) if recipe.student == "lstm" else schedule(700, 0.015)
 
     def reach(self, cycle: int) -> int:
-        """Each cycle reaches further into the pool, so that the weakest teacher labels the least."""
+        """Returns how much of the pool a cycle labels. It grows, so that the weakest teacher labels the least."""
         return ceil(self.pool * cycle / (self.recipe.cycles + 1))
 
-    @property
-    def first_teacher(self) -> Schedule:
-        rows = self.examples + self.seeds + self.joint
-        return Schedule(self._steps(max(80, min(6 * rows / BATCH, 300))), 0.008)
-
-    @property
-    def first_reconstructor(self) -> Schedule:
-        return Schedule(self._steps(150), 0.01)
-
-    def cycle(self, stage: str) -> Schedule:
-        return Schedule(self._steps(60 if stage.startswith("teacher") else 40), 0.005)
-
-    @property
-    def student(self) -> Schedule:
-        if self.recipe.student == "lstm":  # it starts from nothing, and its steps are cheap
-            return Schedule(self._steps(3000), 0.03, dropout=0.1)
-        return Schedule(self._steps(700), 0.015)
-
-    def _steps(self, steps: float) -> int:
-        return ceil(steps * self.recipe.effort)
-
     def costs(self) -> dict[str, float]:
-        """Every stage in order, with its rough cost."""
+        """Returns every stage in order, with its rough cost."""
         costs = {"seeding from the LLM": _SEED * self.seeds} if self.seeds else {}
         costs |= {"teacher 0": self.first_teacher.steps, "reconstructor 0": self.first_reconstructor.steps}
         labelling = _LABEL * 1.2 * self.reach(1)
         for cycle in range(1, self.recipe.cycles + 1):
             costs[f"labelling {cycle}"] = labelling
-            costs |= {name: self.cycle(name).steps for name in (f"teacher {cycle}", f"reconstructor {cycle}")}
+            costs[f"teacher {cycle}"] = self.later_teacher.steps
+            costs[f"reconstructor {cycle}"] = self.later_reconstructor.steps
         size = {"same": 1, "lstm": 0.08}.get(self.recipe.student, 0.45)
         costs |= {"labelling for the student": labelling, "student": size * self.student.steps}
         faults = min(self.pool, FAULT_MRS)
