@@ -18,7 +18,7 @@ from ..runtime.student import MANIFEST, student_folder
 from ..runtime.student.reconstruction import open_reconstructor
 from ..runtime.student.representations import Representation
 from ..runtime.student.store import Manifest, probes_of
-from .checkpoints import Checkpoints
+from .checkpoints import drafted
 from .material import TrainingCase
 from .report import TrainingReport, model_card, write_plot
 from .scoring import Scores, score_of
@@ -68,7 +68,8 @@ def install(stage: Path, folder: Path, report: TrainingReport) -> None:
     # A folder of the same name may be the one in use, or a damaged one, so the new models never take its name.
     source = candidate / manifest.models
     name = next(name for name in (f"{source.name}-{copy}" for copy in count(1)) if not (folder / name).exists())
-    Checkpoints(stage.parent).make(folder / name, lambda draft: shutil.copytree(source, draft, dirs_exist_ok=True))
+    with drafted(folder / name, stage.parent) as draft:
+        shutil.copytree(source, draft, dirs_exist_ok=True)
     write_plot(report, folder / PLOT)
     write_text(folder / CARD, model_card(report))
     if (candidate / REFITTED).exists():

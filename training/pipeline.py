@@ -1,10 +1,10 @@
 """Heidari et al.'s pipeline: fine-tune, self-train, distil, and retrain the acceptability classifier."""
 
+import shutil
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from random import Random
 from typing import Any, NamedTuple
 
 import torch
@@ -15,10 +15,11 @@ from ..runtime.assembly import Runtime
 from ..runtime.devices import pick_device
 from ..runtime.pretrained import load_config
 from ..runtime.requests import Request
+from ..runtime.sources.beams import Student
 from ..runtime.student import student_folder
-from ..runtime.student.engines import load_network
+from ..runtime.student.engines import Model, load_network
 from ..runtime.student.lstm import Lstm
-from ..runtime.student.reconstruction import reconstruction_row
+from ..runtime.student.reconstruction import Reconstructor, reconstruction_row
 from ..runtime.student.representations import Representation
 from ..runtime.student.vocabulary import Vocabulary
 from .checkpoints import Checkpoints, claimed
@@ -30,7 +31,7 @@ from .plan import FAULT_MRS, Budget
 from .progress import Progress
 from .recipe import Recipe
 from .report import Labelling, TrainingReport
-from .scoring import Scores, score
+from .scoring import Scores, score_of
 from .stages import Stages, vocabulary_of
 
 
@@ -69,7 +70,7 @@ def train(
         if report.installed:
             install(candidate, folder, report)
             if not keep_checkpoints:
-                checkpoints.clear()
+                shutil.rmtree(checkpoints, ignore_errors=True)
     return report
 
 
@@ -81,24 +82,24 @@ def _check_models(recipe: Recipe) -> None:
         check_depths(load_config(recipe.teacher), recipe.depths)
 
 
+def _pairs(lessons: list[TrainingPair]) -> list[Pair]:
+    return [(lesson.source, lesson.target) for lesson in lessons]
+
+
 class _Run:
     def __init__(self, runtime: Runtime, recipe: Recipe, inputs: Inputs, note: Callable[[str], None]) -> None:
         self.runtime, self.domain, self.recipe, self.note = runtime, runtime.domain, recipe, note
         self.representation = Representation(self.domain, recipe.representation)
-        self.random, self.left_out = Random(recipe.seed), Counter[str]()
+        self.left_out = Counter[str]()
         own = [*self.domain.examples, *approved_examples(runtime)] if inputs.spec_examples else []
         examples = [*own, *inputs.examples]
         self.lessons = lessons_of(runtime, self.representation, examples, self.left_out)
-        self.joint = [
-            lesson
-            for other in inputs.joint
-            for lesson in lessons_of(
-                other,
-                Representation(other.domain, recipe.representation),
-                [*other.domain.examples, *approved_examples(other)],
-                Counter(),
+        self.joint: list[TrainingPair] = []
+        for other in inputs.joint:
+            representation = Representation(other.domain, recipe.representation)
+            self.joint += lessons_of(
+                other, representation, [*other.domain.examples, *approved_examples(other)], Counter()
             )
-        ]
         self.pool, self.held_out = split_unlabelled(
             runtime, self.representation, examples, inputs.unlabelled, inputs.valid, recipe.pool, recipe.seed
         )
@@ -107,9 +108,9 @@ class _Run:
         self.kept: dict[int, TrainingPair] = {}  # by place in the pool
         self.rounds: list[Labelling] = []
 
-    def carry_out(self, checkpoints: Checkpoints, device: str, workers: int) -> tuple[Path, TrainingReport]:
+    def carry_out(self, folder: Path, device: str, workers: int) -> tuple[Path, TrainingReport]:
         progress = Progress(self.note, self.plan.costs())
-        self.stages = Stages(self.runtime, self.recipe, checkpoints, progress, device, workers)
+        self.stages = Stages(self.runtime, self.recipe, Checkpoints(folder, progress), device, workers)
         given = len(self.lessons)
         self.note(
             f"{given:,} examples, {len(self.pool):,} unlabelled MRs, {len(self.held_out):,} held out; on {device}"
@@ -119,7 +120,7 @@ class _Run:
         for cycle in range(1, self.recipe.cycles + 1):
             self._label(f"labelling {cycle}", teachers[-1], reconstructor, self.plan.reach(cycle))
             teachers.append(
-                self._further(f"teacher {cycle}", teachers[-1], self._pairs(self._taught), self.plan.later_teacher)
+                self._further(f"teacher {cycle}", teachers[-1], _pairs(self._taught), self.plan.later_teacher)
             )
             reconstructor = self._further(
                 f"reconstructor {cycle}", reconstructor, self._read_back(self._taught), self.plan.later_reconstructor
@@ -153,7 +154,7 @@ class _Run:
             raise fault("no-examples", "there is no example to learn from", hint="add some, or give --examples FILE")
 
     def _first_teacher(self) -> Path:
-        pairs, sources = self._pairs(self.lessons + self.joint), [question.source for question in self.questions]
+        pairs, sources = _pairs(self.lessons + self.joint), [question.source for question in self.questions]
         vocabulary = vocabulary_of(pairs, sources, self.representation.reads_values)
         start = partial(from_pretrained, self.recipe.teacher, vocabulary, self._glosses(), self.recipe.seed)
         return self.stages.trained("teacher 0", self.recipe.teacher, start, vocabulary, pairs, self.plan.first_teacher)
@@ -187,7 +188,7 @@ class _Run:
         self.note(f"  kept {kept:,} of {len(places):,}; {passed:,} passed the checks")
 
     def _student(self, teacher: Path) -> Path:
-        pairs, known = self._pairs(self._clean), Vocabulary.load(teacher)
+        pairs, known = _pairs(self._clean), Vocabulary.load(teacher)
         if not pairs:
             raise fault("no-examples", "no example passes the spec's checks", hint="`nlgc verify` says why")
         # A word that the student has never met is better copied than looked up.
@@ -213,18 +214,17 @@ class _Run:
         right = [lesson.example[:2] for lesson in self._clean]
         build = partial(assemble, self.representation, student, reconstructor, right, wrong)
         inputs = (student.name, reconstructor.name, self.runtime.staleness.fingerprints.checks)
-        return self.stages.run("acceptability classifier", inputs, 1, build)
+        return self.stages.checkpoints.stage("acceptability classifier", inputs, 1, lambda stage, _: build(stage))
 
     def _scores(self, teachers: list[Path], student: Path, reconstructor: Path, candidate: Path) -> list[Scores]:
-        def compute() -> list[dict[str, Any]]:
-            scored = partial(
-                score, self.representation, gate_with(self.domain, candidate), self.held_out, reconstructor
-            )
-            found = [scored(model, model in (teachers[-1], student)) for model in [*teachers, student]]
-            return [scores.model_dump() for scores in found]
+        def compute() -> Iterator[dict[str, Any]]:
+            gate, reader = gate_with(self.domain, candidate), Reconstructor(self.domain, Model(reconstructor))
+            for model in [*teachers, student]:
+                writer = Student(gate, self.representation, Model(model))
+                yield score_of(writer, self.held_out, reader, fully=model in (teachers[-1], student)).model_dump()
 
         inputs = (candidate.name, self.held_out, self.runtime.staleness.fingerprints.whole)
-        return [Scores(**row) for row in self.stages.computed("scoring", inputs, 1, compute)]
+        return [Scores(**row) for row in self.stages.checkpoints.rows("scoring", inputs, len(teachers) + 1, compute)]
 
     @property
     def _taught(self) -> list[TrainingPair]:
@@ -233,10 +233,6 @@ class _Run:
     @property
     def _clean(self) -> list[TrainingPair]:
         return [lesson for lesson in self._taught if not lesson.is_loose]
-
-    @staticmethod
-    def _pairs(lessons: list[TrainingPair]) -> list[Pair]:
-        return [(lesson.source, lesson.target) for lesson in lessons]
 
     def _read_back(self, lessons: list[TrainingPair]) -> list[Pair]:
         return [reconstruction_row(self.domain, *lesson.example[:2]) for lesson in lessons]

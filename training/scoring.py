@@ -1,18 +1,14 @@
 """Scores a model on held-out MRs."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from statistics import fmean, median
 from time import perf_counter
 
 from ..compiler.spec.bundle import Part
 from ..evaluation.estimates import bleu
-from ..runtime.gate import Gate
 from ..runtime.requests import Request
 from ..runtime.sources.beams import WAVES, Student
-from ..runtime.student.engines import Model
 from ..runtime.student.reconstruction import Reconstructor
-from ..runtime.student.representations import Representation
 from ..runtime.student.trees import tree_matches
 from .material import TrainingCase
 
@@ -67,13 +63,10 @@ def score_of(
 
 
 def _tree_accuracy(student: Student, requests: Sequence[Request]) -> float:
-    written = student.model.write(
-        [student.representation.question(request.mr, request.query).source for request in requests]
-    )
-    pairs = zip(requests, written, strict=True)
+    sources = [student.representation.question(request.mr, request.query).source for request in requests]
     return fmean(
         bool(found) and tree_matches(student.domain, request.shape.lexicalized, found[0].words)
-        for request, found in pairs
+        for request, found in zip(requests, student.model.write(sources), strict=True)
     )
 
 
@@ -81,15 +74,3 @@ def _milliseconds(student: Student, request: Request) -> float:
     start = perf_counter()
     student.answers([request])
     return 1000 * (perf_counter() - start)
-
-
-def score(
-    representation: Representation,
-    gate: Gate,
-    cases: Sequence[TrainingCase],
-    reconstructor: Path,
-    model: Path,
-    fully: bool,
-) -> Scores:
-    student = Student(gate, representation, Model(model))
-    return score_of(student, cases, Reconstructor(gate.domain, Model(reconstructor)), fully)
