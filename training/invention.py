@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count
 
 from ..compiler.domain import Domain
 from ..dsl.diagnostics import NlgcError
@@ -18,7 +17,7 @@ def invented_mrs(domain: Domain, models: Sequence[tuple[MR, str | None]], seed: 
     sampler, random = mixer.sampler, mixer.random
     shown = Counter(act.name for mr, _ in models for act in acts_of(mr))
     rare = [name for name in domain.bundle.acts if shown[name] < _FEW]
-    for _ in count():
+    while True:
         if not models or random.random() < 0.5 * len(rare) / len(domain.bundle.acts):
             yield sampler.arbitrary(random.choice(rare)), None
             continue

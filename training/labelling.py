@@ -1,6 +1,7 @@
 """Self-training's filter: a model writes for unlabelled MRs, and only what passes and reconstructs is kept."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -27,46 +28,41 @@ class Label(NamedTuple):
     faults: list[str]  # the texts that the checks refused, with stand-in values
 
 
-class Labeller:
-    def __init__(self, writer: Student, reconstructor: Reconstructor) -> None:
-        self.writer, self.reconstructor = writer, reconstructor
-
-    def label(self, requests: Iterable[TrainingCase]) -> Iterator[Label]:
-        """One label for each request, in order."""
-        remaining = iter(requests)
-        while chunk := list(islice(remaining, _CHUNK)):
-            yield from self._label(chunk)
-
-    def _label(self, requests: Sequence[TrainingCase]) -> list[Label]:
-        writer = self.writer
-        questions = [writer.representation.question(request.mr, request.query) for request in requests]
-        pools = [writer.pool(question) for question in questions]
-        kept: dict[int, Words] = {}
-        read_back: set[tuple[int, str]] = set()
-        for beams in _WAVES:
-            waiting = [at for at in range(len(requests)) if at not in kept]
-            passing: dict[tuple[int, str], Words] = {}
-            written = writer.model.write([questions[at].source for at in waiting], beams)
-            for at, hypotheses in zip(waiting, written, strict=True):
-                attempts = ((writer.attempt(pools[at], questions[at], one), one.words) for one in hypotheses)
-                passed = (((at, a.text), words) for a, words in attempts if a and a.verdict.ok)
-                passing.update(islice((pair for pair in passed if pair[0] not in read_back), _MOST_READ_BACK))
-            read_back.update(passing)
-            exact = self.reconstructor.reconstructs([(pools[at].mr, text) for at, text in passing])
-            for ((at, _), words), is_exact in zip(passing.items(), exact, strict=True):
-                if is_exact:
-                    # Beam search favours terse texts, and each cycle would make the next teacher terser.
-                    kept[at] = max(kept.get(at, words), words, key=len)
-        return [
-            Label(kept.get(at), pool.passed > 0, [text for text, a in pool.candidates.items() if not a.verdict.ok])
-            for at, pool in enumerate(pools)
-        ]
-
-
 def open_labeller(
     bundle: Bundle, representation: str, writer: Path, reconstructor: Path, device: str
 ) -> Callable[[Iterable[TrainingCase]], Iterator[Label]]:
-    """Called once in each process that labels. Its judge knows nothing that an earlier student left beside the spec."""
+    """Returns a function that yields a label for each request. Its judge ignores any earlier student of the spec."""
     domain = Domain(bundle)
     student = Student(Gate(Judge(domain)), Representation(domain, representation), Model(writer, device))
-    return Labeller(student, Reconstructor(domain, Model(reconstructor, device))).label
+    return partial(_label_in_chunks, student, Reconstructor(domain, Model(reconstructor, device)))
+
+
+def _label_in_chunks(writer: Student, reconstructor: Reconstructor, cases: Iterable[TrainingCase]) -> Iterator[Label]:
+    remaining = iter(cases)
+    while chunk := list(islice(remaining, _CHUNK)):
+        yield from _label(writer, reconstructor, chunk)
+
+
+def _label(writer: Student, reconstructor: Reconstructor, requests: Sequence[TrainingCase]) -> list[Label]:
+    questions = [writer.representation.question(request.mr, request.query) for request in requests]
+    pools = [writer.pool(question) for question in questions]
+    kept: dict[int, Words] = {}
+    read_back: set[tuple[int, str]] = set()
+    for beams in _WAVES:
+        waiting = [at for at in range(len(requests)) if at not in kept]
+        passing: dict[tuple[int, str], Words] = {}
+        written = writer.model.write([questions[at].source for at in waiting], beams)
+        for at, hypotheses in zip(waiting, written, strict=True):
+            attempts = ((writer.attempt(pools[at], questions[at], one), one.words) for one in hypotheses)
+            passed = (((at, a.text), words) for a, words in attempts if a and a.verdict.ok)
+            passing.update(islice((pair for pair in passed if pair[0] not in read_back), _MOST_READ_BACK))
+        read_back.update(passing)
+        exact = reconstructor.reconstructs([(pools[at].mr, text) for at, text in passing])
+        for ((at, _), words), is_exact in zip(passing.items(), exact, strict=True):
+            if is_exact:
+                # Beam search favours terse texts, and each cycle would make the next teacher terser.
+                kept[at] = max(kept.get(at, words), words, key=len)
+    return [
+        Label(kept.get(at), pool.passed > 0, [text for text, a in pool.candidates.items() if not a.verdict.ok])
+        for at, pool in enumerate(pools)
+    ]
