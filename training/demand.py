@@ -1,6 +1,7 @@
 """Which shapes a phrasebook should hold, in which order, and how much of the traffic it covers."""
 
 from collections import Counter, defaultdict
+from pathlib import Path
 from typing import NamedTuple
 
 from ..compiler.meaning.shapes import Shape
@@ -88,6 +89,18 @@ class Coverage(NamedTuple):
     composed: int
     # Leave-one-out: the requests whose answer rests only on shapes that some other request asks for too.
     expected: int
+
+    def summary(self, file: Path | None) -> str:
+        """`file` is where the requests came from, if they were not sampled."""
+        requests, whole, composed, expected = self
+        if not requests:
+            return f"no rows in {file}" if file else "no MRs to measure coverage on"
+        known, new = ("MRs of the input", "traffic") if file else ("sampled MRs", "samples")
+        return (
+            f"answers {(whole + composed) / requests:.0%} of {requests:,} {known}: "
+            f"{whole / requests:.0%} whole, {composed / requests:.0%} composed\n"
+            f"expected coverage of new {new}: {expected / requests:.0%}"
+        )
 
 
 def coverage_of(demand: Demand, others: Demand | None = None) -> Coverage:

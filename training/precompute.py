@@ -20,6 +20,7 @@ from ..runtime.phrasebook.upkeep import add_checked
 from ..runtime.requests import Request
 from ..runtime.workers import spread
 from .phrasing import Phrased, Wanted, phrase, phraser_for
+from .progress import REPORT_SECONDS, every
 
 _SAVE_SECONDS = 2
 _RETRIED_RANKS = (50, 100, 300)  # a shape that fails gets another try for each of these ranks that it is within
@@ -40,6 +41,17 @@ class Tally:
     def left(self) -> int:
         return self.wanted - self.stored_before - self.from_examples - self.written - self.failed - self.failed_before
 
+    def summary(self) -> str:
+        counts = {
+            "already stored": self.stored_before,
+            "from examples": self.from_examples,
+            "written": self.written,
+            "with no text that passed": self.failed,
+            "failed before (see --retry)": self.failed_before,
+            "left": self.left,
+        }
+        return ", ".join([f"{self.wanted:,} shapes", *(f"{count:,} {name}" for name, count in counts.items() if count)])
+
 
 @dataclass
 class Options:
@@ -52,60 +64,47 @@ class Options:
 
 
 def precompute(
-    runtime: Runtime, shapes: list[Shape], options: Options, on_progress: Callable[[Tally], None] | None = None
+    runtime: Runtime, shapes: list[Shape], options: Options, note: Callable[[str], None] = lambda _: None
 ) -> Tally:
     """Finds answers for the shapes that have none, in their order. What is done is saved every few seconds."""
-    ledger, progress = _Ledger(runtime, options.seed), Tally(len(shapes))
+    # Failures are noted in the cache folder, so that the next run does not begin with them again.
+    failures_file, failures = cache_folder() / "precompute" / digest(runtime.cache.identity, options.seed), set[str]()
+    with suppress(NlgcError):
+        failures.update(read_text(failures_file).split())
     runtime.file.refresh()
     missing = {shape.identity: shape for shape in shapes if not runtime.stored.patterns(shape)}
     examples = _example_patterns(runtime, missing)
     unwritten = [shape for identity, shape in missing.items() if identity not in examples]
     retries = Counter(shape.identity for rank in _RETRIED_RANKS for shape in shapes[:rank])
-    untried = [Wanted(s, retries[s.identity]) for s in unwritten if options.retry or not ledger.has_failed(s)]
-    progress.stored_before, progress.failed_before = len(shapes) - len(missing), len(unwritten) - len(untried)
-    progress.from_examples = len(examples)
-    try:
-        for identity, patterns in examples.items():
-            ledger.add(missing[identity], patterns[: options.variants])
-        ledger.save()  # a file that can't be written is better found out before the model's work
-        for shape, patterns in _written(runtime, untried[: options.limit], options):
-            ledger.add(shape, patterns[: options.variants])
-            progress.written += bool(patterns)
-            progress.failed += not patterns
-            if on_progress:
-                on_progress(progress)
-    finally:
-        ledger.save()
-    return progress
+    untried = [Wanted(s, retries[s.identity]) for s in unwritten if options.retry or digest(s.identity) not in failures]
+    tally = Tally(len(shapes), len(shapes) - len(missing), len(examples), failed_before=len(unwritten) - len(untried))
+    unsaved: list[Phrased] = [(missing[identity], patterns) for identity, patterns in examples.items()]
 
-
-class _Ledger:
-    """Saves results. Failures are noted in the cache folder, so that the next run does not begin with them again."""
-
-    def __init__(self, runtime: Runtime, seed: int) -> None:
-        self.runtime, self.saved = runtime, monotonic()
-        self.pending: list[Entry] = []
-        self.path = cache_folder() / "precompute" / digest(runtime.cache.identity, seed)
-        self.failed: set[str] = set()
-        with suppress(NlgcError):
-            self.failed = set(read_text(self.path).split())
-
-    def has_failed(self, shape: Shape) -> bool:
-        return digest(shape.identity) in self.failed
-
-    def add(self, shape: Shape, patterns: list[str]) -> None:
-        self.pending += [Entry(shape.key, pattern, when=shape.outcomes) for pattern in patterns]
-        if not patterns:
-            self.failed.add(digest(shape.identity))
-        if monotonic() - self.saved >= _SAVE_SECONDS:
-            self.save()
-
-    def save(self) -> None:
-        add_checked(self.runtime.file, self.runtime.staleness, self.pending)
-        self.pending, self.saved = [], monotonic()
-        if self.failed:
+    def save() -> None:
+        entries = [
+            Entry(s.key, one, when=s.outcomes) for s, patterns in unsaved for one in patterns[: options.variants]
+        ]
+        add_checked(runtime.file, runtime.staleness, entries)
+        failures.update(digest(shape.identity) for shape, patterns in unsaved if not patterns)
+        unsaved.clear()
+        if failures:
             with suppress(NlgcError):
-                write_text(self.path, "\n".join(self.failed))
+                write_text(failures_file, "\n".join(failures))
+
+    save()  # a file that can't be written is better found out before the model's work
+    is_time_to_save, is_time_to_report = every(_SAVE_SECONDS), every(REPORT_SECONDS)
+    try:
+        for shape, patterns in _written(runtime, untried[: options.limit], options):
+            unsaved.append((shape, patterns))
+            tally.written += bool(patterns)
+            tally.failed += not patterns
+            if is_time_to_save():
+                save()
+            if is_time_to_report():
+                note(tally.summary())
+    finally:
+        save()
+    return tally
 
 
 def _example_patterns(runtime: Runtime, wanted: Container[str]) -> dict[str, list[str]]:
