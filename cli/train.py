@@ -33,15 +33,11 @@ from .output import emit, note, say
 @options.output_format()
 def command(
     spec: Path,
-    examples: tuple[Path, ...],
-    unlabelled: tuple[Path, ...],
+    examples: list[Path],
+    unlabelled: list[Path],
     valid: Path | None,
-    joint: tuple[Path, ...],
+    joint: list[Path],
     model: str | None,
-    device: str | None,
-    workers: int,
-    force: bool,
-    keep_checkpoints: bool,
     output_format: str,
     **settings: Any,
 ) -> None:
@@ -53,21 +49,20 @@ def command(
     from ..runtime.generator import load, runtime_of
     from ..runtime.student import student_folder
     from ..training.material import read_examples, read_requests
-    from ..training.recipe import recipe_of
+    from ..training.recipe import Recipe, recipe_of
 
     require("train", "training", "torch", "transformers", "ctranslate2", "matplotlib", "filelock")
-    recipe, runtime = recipe_of(**settings), runtime_of(load(spec, cache=False, model=model))
-    given = (
-        [example for path in examples for example in read_examples(runtime, path)],
-        [request for path in unlabelled for request in read_requests(runtime, path)],
-        read_requests(runtime, valid) if valid else [],
-        [runtime_of(load(path, cache=False)) for path in joint],
-    )
+    recipe = recipe_of(**{name: settings.pop(name) for name in Recipe.model_fields})
+    runtime = runtime_of(load(spec, cache=False, model=model))
+    shots = [example for path in examples for example in read_examples(runtime, path)]
+    pool = [case for path in unlabelled for case in read_requests(runtime, path)]
+    held_out = read_requests(runtime, valid) if valid else []
+    others = [runtime_of(load(path, cache=False)) for path in joint]
+    # Importing torch takes seconds, so a fault in the data is reported first.
     from ..training.pipeline import Inputs, train
     from ..training.report import summary
 
-    run = {"device": device, "workers": workers, "force": force, "keep_checkpoints": keep_checkpoints}
-    report = train(runtime, recipe, Inputs(*given), note=note, **run)
+    report = train(runtime, recipe, Inputs(shots, pool, held_out, others), note=note, **settings)
     if output_format == "jsonl":
         emit(report.model_dump(mode="json"))
     else:

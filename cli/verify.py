@@ -1,17 +1,12 @@
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from ..dsl.diagnostics import NlgcError, fault
 from . import options
 from .output import emit, note, report_row, say, with_progress
-
-if TYPE_CHECKING:
-    from ..compiler.verdicts import Verdict
-    from ..runtime.datafiles import Row
 
 
 @click.command("verify")
@@ -31,7 +26,7 @@ def command(spec: Path, mr: str | None, text: str | None, input_file: Path | Non
     runtime = Runtime(load_bundle(spec), spec, cache=False)
     for check, reason in runtime.judge.skipped.items():
         note(f"skipped the {check}: {reason}")
-    rows = read_rows(input_file, runtime.bundle) if input_file else [Row(1, mr, None, text, None, {})]
+    rows = read_rows(input_file, runtime.bundle) if input_file else [Row(1, mr, text=text)]
     passed = Counter[bool]()
     for row in with_progress(rows, "texts"):
         try:
@@ -43,16 +38,12 @@ def command(spec: Path, mr: str | None, text: str | None, input_file: Path | Non
             passed[False] += 1
             continue
         passed[verdict.ok] += 1
-        _show(row, verdict, output_format)
+        if output_format == "jsonl":
+            emit({"ok": verdict.ok, "problems": [problem._asdict() for problem in verdict.problems], "line": row.line})
+        else:
+            say(f"{row.line}: {'pass' if verdict.ok else 'FAIL'}  {row.text}")
+            for problem in verdict.problems:
+                say(f"    {problem.kind}: {problem.message}")
     if input_file and output_format == "text":
         note(f"{passed[True]} passed, {passed[False]} failed")
     sys.exit(int(passed[False] > 0))
-
-
-def _show(row: "Row", verdict: "Verdict", output_format: str) -> None:
-    if output_format == "jsonl":
-        emit({"ok": verdict.ok, "problems": [problem._asdict() for problem in verdict.problems], "line": row.line})
-        return
-    say(f"{row.line}: {'pass' if verdict.ok else 'FAIL'}  {row.text}")
-    for problem in verdict.problems:
-        say(f"    {problem.kind}: {problem.message}")

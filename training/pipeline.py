@@ -119,11 +119,10 @@ class _Run:
         teachers, reconstructor = [self._first_teacher()], self._first_reconstructor()
         for cycle in range(1, self.recipe.cycles + 1):
             self._label(f"labelling {cycle}", teachers[-1], reconstructor, self.plan.reach(cycle))
-            teachers.append(
-                self._further(f"teacher {cycle}", teachers[-1], _pairs(self._taught), self.plan.later_teacher)
-            )
+            pairs, read_back = _pairs(self._taught), self._read_back(self._taught)
+            teachers.append(self._further(f"teacher {cycle}", teachers[-1], pairs, self.plan.later_teacher))
             reconstructor = self._further(
-                f"reconstructor {cycle}", reconstructor, self._read_back(self._taught), self.plan.later_reconstructor
+                f"reconstructor {cycle}", reconstructor, read_back, self.plan.later_reconstructor
             )
         self._label("labelling for the student", teachers[-1], reconstructor, len(self.pool))
         student = self._student(teachers[-1])
