@@ -18,12 +18,13 @@ import click
 from nlgc.compiler.meaning.standins import Shot
 from nlgc.compiler.realize.textualize import textualize
 from nlgc.dsl.mr import acts_of, write_mr
+from nlgc.evaluation.cases import Case
 from nlgc.evaluation.estimates import bleu
 from nlgc.runtime import Generator, load
 from nlgc.runtime.generator import runtime_of
 from nlgc.runtime.student.engines import Model
 from nlgc.runtime.student.reconstruction import Reconstructor, reconstruction_row
-from nlgc.training.material import TrainingCase, glosses_of, read_requests
+from nlgc.training.material import glosses_of, read_requests
 from nlgc.training.recipe import Recipe, recipe_of
 
 PATH = click.Path(path_type=Path)
@@ -35,7 +36,7 @@ def main() -> None:
     pass
 
 
-def requests_of(generator: Generator, corpus: Path, split: str) -> list[TrainingCase]:
+def requests_of(generator: Generator, corpus: Path, split: str) -> list[Case]:
     """In a seeded random order."""
     requests = read_requests(runtime_of(generator), next(corpus.glob(f"{split}.*")))
     return Random(0).sample(requests, len(requests))
@@ -59,11 +60,10 @@ def train(spec: Path, corpus: Path, out: Path, examples: int, per_act: int | Non
     out.mkdir(parents=True, exist_ok=True)
     generator = load(shutil.copy(spec, out), cache=False)
     requests, counts, chosen = requests_of(generator, corpus, "train"), Counter[str](), []
-    for mr, query, references in filter(lambda request: request.references, requests):
-        counts[group := acts_of(mr)[0].name if per_act else ""] += 1
-        chosen += [Shot(mr, references[0], query)] * (counts[group] <= (per_act or examples))
-    unlabelled = [TrainingCase(mr, query) for mr, query, _ in requests]
-    inputs = pipeline.Inputs(chosen, unlabelled, spec_examples=not per_act)
+    for case in filter(lambda request: request.references, requests):
+        counts[group := acts_of(case.mr)[0].name if per_act else ""] += 1
+        chosen += [Shot(case.mr, case.references[0], case.query)] * (counts[group] <= (per_act or examples))
+    inputs = pipeline.Inputs(chosen, requests, spec_examples=not per_act)
     recipe = recipe_of(**dict(setting.split("=", 1) for setting in settings))
     print(
         report.summary(
@@ -86,7 +86,7 @@ def judge(spec: Path, corpus: Path, out: Path, steps: int) -> None:
 
     generator = load(spec, cache=False)
     domain, requests = runtime_of(generator).domain, requests_of(generator, corpus, "train")
-    pairs = [reconstruction_row(domain, mr, text) for mr, _, texts in requests for text in texts]
+    pairs = [reconstruction_row(domain, case.mr, text) for case in requests for text in case.references]
     vocabulary, losses = vocabulary_of(pairs), []
     network = from_pretrained(Recipe().teacher, vocabulary, glosses_of(domain, [r.mr for r in requests]), 1)
     fit(network, vocabulary, pairs, Schedule(steps, 0.006), pick_device(), 1, losses.append)
@@ -108,7 +108,7 @@ def score(
     """Answers the validation MRs from one source, with the template behind it."""
     generator = load(spec, cache=False)
     domain, requests = runtime_of(generator).domain, requests_of(generator, corpus, split)[:limit]
-    answers = [generator.generate(write_mr(mr), query, via=via) for mr, query, _ in requests]  # pyright: ignore
+    answers = [generator.generate(write_mr(case.mr), case.query, via=via) for case in requests]  # pyright: ignore
     rows = list(zip(requests, answers, strict=True))
     own = [(request, answer) for request, answer in rows if answer.source == via]
     print(f"{len(rows)} MRs; {via} {len(own) / len(rows):.1%}, template {1 - len(own) / len(rows):.1%}")
@@ -138,13 +138,13 @@ def speed(spec: Path, corpus: Path, mrs: int, peer: str) -> None:
     generator = load(spec, cache=False)
     model, tokenizer = load_model(peer, "AutoModelForSeq2SeqLM"), load_tokenizer(peer)
     ours, theirs = [], []
-    for mr, query, _ in requests_of(generator, corpus, "valid")[: mrs + 1]:
-        written, start = write_mr(mr), perf_counter()
-        answer = generator.generate(written, query, via="student")
+    for case in requests_of(generator, corpus, "valid")[: mrs + 1]:
+        written, start = write_mr(case.mr), perf_counter()
+        answer = generator.generate(written, case.query, via="student")
         ours.append(1000 * (perf_counter() - start))
         # The peer is not fine-tuned, so it is told how long the answer is. Its time does not depend on its weights.
         length, start = len(tokenizer(answer.text).input_ids), perf_counter()
-        inputs = tokenizer(textualize(runtime_of(generator).domain.values, mr), return_tensors="pt")
+        inputs = tokenizer(textualize(runtime_of(generator).domain.values, case.mr), return_tensors="pt")
         model.generate(**inputs, num_beams=1, no_repeat_ngram_size=0, min_new_tokens=length, max_new_tokens=length)
         theirs.append(1000 * (perf_counter() - start))
     for name, times in (("student, checked", ours[1:]), (f"{peer}, greedy", theirs[1:])):  # the first call loads

@@ -17,10 +17,10 @@ MAX_ROWS = 1_000_000
 
 @dataclass(slots=True)
 class Case:
-    line: int
     mr: MR
     query: str | None = None
     references: list[str] = field(default_factory=list)
+    line: int = 0
 
 
 def read_cases(domain: Domain, path: Path, faults: list[Diagnostic]) -> Iterator[Case]:
@@ -31,7 +31,7 @@ def read_cases(domain: Domain, path: Path, faults: list[Diagnostic]) -> Iterator
                 "too-large", f"a file to evaluate or train on can have at most {MAX_ROWS:,} rows", Span(str(path))
             )
         try:
-            yield Case(row.line, domain.read(row.given_mr()), row.query, [row.text] if row.text is not None else [])
+            yield Case(domain.read(row.given_mr()), row.query, [row.text] if row.text is not None else [], row.line)
         except NlgcError as error:
             faults.append(error.at(str(path), row.line))
 

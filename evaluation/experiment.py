@@ -200,7 +200,7 @@ class Experiment:
 
     def _cases(self, records: Sequence[Record]) -> list[Case]:
         """Their lines are their places in `records`."""
-        return [Case(at, self.domain.read(r.mr), r.query, r.references) for at, r in enumerate(records)]
+        return [Case(self.domain.read(r.mr), r.query, r.references, at) for at, r in enumerate(records)]
 
     def _valid(self, run: Run, faults: list[Diagnostic]) -> list[Record]:
         """The records that are whole, and whose MR the spec still takes."""

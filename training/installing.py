@@ -8,6 +8,7 @@ from pathlib import Path
 from ..compiler.domain import Domain
 from ..dsl.diagnostics import NlgcError
 from ..dsl.mr import MR
+from ..evaluation.cases import Case
 from ..runtime.files import write_text
 from ..runtime.fingerprints import digest
 from ..runtime.gate import Gate
@@ -19,7 +20,6 @@ from ..runtime.student.reconstruction import open_reconstructor
 from ..runtime.student.representations import Representation
 from ..runtime.student.store import Manifest, probes_of
 from .checkpoints import drafted
-from .material import TrainingCase
 from .report import TrainingReport, model_card, write_plot
 from .scoring import Scores, score_of
 
@@ -52,7 +52,7 @@ def gate_with(domain: Domain, stage: Path) -> Gate:
     return Gate(Judge(domain, stage / _SPEC))
 
 
-def standing_scores(domain: Domain, spec: Path, requests: Sequence[TrainingCase]) -> Scores | None:
+def standing_scores(domain: Domain, spec: Path, requests: Sequence[Case]) -> Scores | None:
     """The scores of the student that is in use, if one is."""
     folder = student_folder(spec)
     try:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..compiler.domain import Domain
 from ..compiler.spec.bundle import Bundle
+from ..evaluation.cases import Case
 from ..runtime.gate import Gate
 from ..runtime.judge import Judge
 from ..runtime.sources.beams import Student
@@ -15,7 +16,6 @@ from ..runtime.student.engines import Model
 from ..runtime.student.reconstruction import Reconstructor
 from ..runtime.student.representations import Representation
 from ..runtime.student.words import Words
-from .material import TrainingCase
 
 _CHUNK = 256
 _WAVES = (4, 12)
@@ -30,20 +30,20 @@ class Label(NamedTuple):
 
 def open_labeller(
     bundle: Bundle, representation: str, writer: Path, reconstructor: Path, device: str
-) -> Callable[[Iterable[TrainingCase]], Iterator[Label]]:
+) -> Callable[[Iterable[Case]], Iterator[Label]]:
     """Returns a function that yields a label for each request. Its judge ignores any earlier student of the spec."""
     domain = Domain(bundle)
     student = Student(Gate(Judge(domain)), Representation(domain, representation), Model(writer, device))
     return partial(_label_in_chunks, student, Reconstructor(domain, Model(reconstructor, device)))
 
 
-def _label_in_chunks(writer: Student, reconstructor: Reconstructor, cases: Iterable[TrainingCase]) -> Iterator[Label]:
+def _label_in_chunks(writer: Student, reconstructor: Reconstructor, cases: Iterable[Case]) -> Iterator[Label]:
     remaining = iter(cases)
     while chunk := list(islice(remaining, _CHUNK)):
         yield from _label(writer, reconstructor, chunk)
 
 
-def _label(writer: Student, reconstructor: Reconstructor, requests: Sequence[TrainingCase]) -> list[Label]:
+def _label(writer: Student, reconstructor: Reconstructor, requests: Sequence[Case]) -> list[Label]:
     questions = [writer.representation.question(request.mr, request.query) for request in requests]
     pools = [writer.pool(question) for question in questions]
     kept: dict[int, Words] = {}

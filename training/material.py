@@ -11,7 +11,7 @@ from ..compiler.domain import Domain
 from ..compiler.meaning.standins import Shot
 from ..dsl.diagnostics import Diagnostic, NlgcError, Span, fault
 from ..dsl.mr import MR
-from ..evaluation.cases import grouped, read_cases
+from ..evaluation.cases import Case, grouped, read_cases
 from ..runtime.assembly import Runtime
 from ..runtime.fingerprints import digest
 from ..runtime.phrasebook.staleness import shape_of
@@ -30,12 +30,6 @@ _HELD_ONE_IN = 12
 LOOSE = label("loose")
 
 
-class TrainingCase(NamedTuple):
-    mr: MR
-    query: str | None = None
-    references: tuple[str, ...] = ()
-
-
 class TrainingPair(NamedTuple):
     """An example as a model learns it."""
 
@@ -48,7 +42,7 @@ class TrainingPair(NamedTuple):
         return self.source[0] == LOOSE
 
 
-def read_requests(runtime: Runtime, path: Path) -> list[TrainingCase]:
+def read_requests(runtime: Runtime, path: Path) -> list[Case]:
     """The distinct requests of a data file, each with its texts. Any bad row stops the run before it has cost time."""
     errors: list[Diagnostic] = []
     cases = grouped(read_cases(runtime.domain, path, errors))
@@ -56,12 +50,12 @@ def read_requests(runtime: Runtime, path: Path) -> list[TrainingCase]:
         raise NlgcError(*errors[:_MOST_ERRORS])
     if not cases:
         raise fault("no-examples", "this file has no rows", Span(str(path)))
-    return [TrainingCase(case.mr, case.query, tuple(case.references)) for case in cases]
+    return cases
 
 
 def read_examples(runtime: Runtime, path: Path) -> list[Shot]:
-    requests = read_requests(runtime, path)
-    if examples := [Shot(mr, text, query) for mr, query, texts in requests for text in texts]:
+    cases = read_requests(runtime, path)
+    if examples := [Shot(case.mr, text, case.query) for case in cases for text in case.references]:
         return examples
     raise fault("no-examples", "no row of this file has a text", Span(str(path)), "MRs alone go with --unlabelled")
 
@@ -104,11 +98,11 @@ def split_unlabelled(
     runtime: Runtime,
     representation: Representation,
     examples: Sequence[Shot],
-    given: Sequence[TrainingCase],
-    valid: Sequence[TrainingCase],
+    given: Sequence[Case],
+    valid: Sequence[Case],
     size: int,
     seed: int,
-) -> tuple[list[TrainingCase], list[TrainingCase]]:
+) -> tuple[list[Case], list[Case]]:
     """Up to `size` requests to label, each with a source of its own, and the held-out ones.
 
     Given requests come first, and invented ones fill up. Without `valid`, a shape is held out by its hash, so that no
@@ -117,19 +111,15 @@ def split_unlabelled(
     random, domain = Random(seed), runtime.domain
     seen = {representation.question(request.mr, request.query).source for request in valid}
     taught = {representation.question(example.mr, example.query).source for example in examples}
-    models = [TrainingCase(example.mr, example.query) for example in examples] + list(given)
-    invented = (TrainingCase(mr, query) for mr, query in invented_mrs(runtime.domain, [m[:2] for m in models], seed))
+    unlabelled = [(case.mr, case.query) for case in given]
+    invented = invented_mrs(domain, [(example.mr, example.query) for example in examples] + unlabelled, seed)
     pool, held = [], []
-    for mr, query, _ in chain(random.sample(given, len(given)), islice(invented, 5 * size)):
+    for mr, query in chain(random.sample(unlabelled, len(given)), islice(invented, 5 * size)):
         whole = domain.shapes.of(mr)
-        request = TrainingCase(mr, None if whole.sensitive else query or None)
+        request = Case(mr, None if whole.sensitive else query or None)
         source, shape = representation.question(mr, request.query)
-        if (
-            source in seen
-            or len(source) > MAX_SOURCE_WORDS
-            or whole.policy != "checked"
-            or not domain.stand_ins.is_usual(whole)
-        ):
+        is_learnable = whole.policy == "checked" and len(source) <= MAX_SOURCE_WORDS
+        if source in seen or not is_learnable or not domain.stand_ins.is_usual(whole):
             continue
         seen.add(source)
         holds_out = not valid and source not in taught and int(digest(shape.key), 16) % _HELD_ONE_IN == 0

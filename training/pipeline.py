@@ -11,6 +11,7 @@ import torch
 
 from ..compiler.meaning.standins import Shot
 from ..dsl.diagnostics import fault
+from ..evaluation.cases import Case
 from ..runtime.assembly import Runtime
 from ..runtime.devices import pick_device
 from ..runtime.pretrained import load_config
@@ -25,7 +26,7 @@ from ..runtime.student.vocabulary import Vocabulary
 from .checkpoints import Checkpoints, claimed
 from .fitting import Pair, Schedule
 from .installing import assemble, gate_with, install, standing_scores
-from .material import TrainingCase, TrainingPair, approved_examples, glosses_of, lessons_of, split_unlabelled
+from .material import TrainingPair, approved_examples, glosses_of, lessons_of, split_unlabelled
 from .networks import check_depths, from_pretrained, layer_dropped, narrow
 from .plan import FAULT_MRS, Budget
 from .progress import Progress
@@ -39,8 +40,8 @@ class Inputs(NamedTuple):
     """What is given besides the spec's own examples and phrasebook."""
 
     examples: Sequence[Shot] = ()
-    unlabelled: Sequence[TrainingCase] = ()
-    valid: Sequence[TrainingCase] = ()  # to score on, in place of MRs held out of the pool
+    unlabelled: Sequence[Case] = ()
+    valid: Sequence[Case] = ()  # to score on, in place of MRs held out of the pool
     joint: Sequence[Runtime] = ()  # other domains, whose examples the first teacher learns too
     spec_examples: bool = True  # False: learn from `examples` alone
 
@@ -162,7 +163,7 @@ class _Run:
         """Template answers teach it the slots and values that the examples lack. No generator ever learns from them."""
         name, requests = self.recipe.reconstructor or self.recipe.teacher, self.pool[: self.plan.templates]
         pairs = self._read_back(self.lessons) * self.plan.example_repeats
-        pairs += [reconstruction_row(self.domain, mr, self.domain.template(mr)) for mr, _, _ in requests]
+        pairs += [reconstruction_row(self.domain, case.mr, self.domain.template(case.mr)) for case in requests]
         vocabulary = vocabulary_of(pairs)
         start = partial(from_pretrained, name, vocabulary, self._glosses(), self.recipe.seed)
         return self.stages.trained("reconstructor 0", name, start, vocabulary, pairs, self.plan.first_reconstructor)
@@ -176,12 +177,12 @@ class _Run:
         labels = self.stages.labelled(name, teacher, reconstructor, [self.pool[at] for at in places])
         before = len(self.kept)
         for at, (words, _, _) in zip(places, labels, strict=True):
-            (mr, query, _), question = self.pool[at], self.questions[at]
+            case, question = self.pool[at], self.questions[at]
             if not words:
                 continue
             text = self.domain.shapes.relexicalize(question.shape, self.representation.pattern(question, words))
-            if not self.runtime.gate.is_rejected(Request.of(self.domain, mr), text):
-                self.kept[at] = TrainingPair(Shot(mr, text, query), question.source, words)
+            if not self.runtime.gate.is_rejected(Request.of(self.domain, case.mr), text):
+                self.kept[at] = TrainingPair(Shot(case.mr, text, case.query), question.source, words)
         passed, kept = sum(label.passed for label in labels), len(self.kept) - before
         self.rounds.append(Labelling(name=name, tried=len(places), passed=passed, kept=kept))
         self.note(f"  kept {kept:,} of {len(places):,}; {passed:,} passed the checks")

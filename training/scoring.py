@@ -5,12 +5,12 @@ from statistics import fmean, median
 from time import perf_counter
 
 from ..compiler.spec.bundle import Part
+from ..evaluation.cases import Case
 from ..evaluation.estimates import bleu
 from ..runtime.requests import Request
 from ..runtime.sources.beams import WAVES, Student
 from ..runtime.student.reconstruction import Reconstructor
 from ..runtime.student.trees import tree_matches
-from .material import TrainingCase
 
 _TIMED = 20
 
@@ -32,11 +32,9 @@ class Scores(Part):
         return self.answered or 0, self.first_try
 
 
-def score_of(
-    student: Student, cases: Sequence[TrainingCase], reconstructor: Reconstructor, fully: bool = True
-) -> Scores:
+def score_of(student: Student, cases: Sequence[Case], reconstructor: Reconstructor, fully: bool = True) -> Scores:
     domain = student.domain
-    requests = [Request.of(domain, mr, query) for mr, query, _ in cases]
+    requests = [Request.of(domain, case.mr, case.query) for case in cases]
 
     def share(flags: Sequence[object]) -> float:
         return 100 * sum(map(bool, flags)) / len(requests)

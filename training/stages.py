@@ -9,6 +9,7 @@ from typing import Any
 from ..compiler.meaning.standins import Shot
 from ..dsl.diagnostics import NlgcError
 from ..dsl.mr import write_mr
+from ..evaluation.cases import Case
 from ..runtime.answers import Turn
 from ..runtime.assembly import Runtime
 from ..runtime.devices import pick_device
@@ -19,7 +20,6 @@ from ..runtime.workers import generate_spread, spread
 from .checkpoints import Checkpoints
 from .fitting import Pair, Schedule, fit
 from .labelling import Label, open_labeller
-from .material import TrainingCase
 from .networks import save_network
 from .progress import Advance
 from .recipe import Recipe
@@ -52,14 +52,14 @@ class Stages:
         inputs = (origin, vocabulary.words, pairs, schedule, self.recipe.seed)
         return self.checkpoints.stage(name, inputs, schedule.steps, build)
 
-    def labelled(self, name: str, writer: Path, reconstructor: Path, requests: Sequence[TrainingCase]) -> list[Label]:
+    def labelled(self, name: str, writer: Path, reconstructor: Path, requests: Sequence[Case]) -> list[Label]:
         bundle, representation = self.runtime.bundle, self.recipe.representation
         labeller = partial(open_labeller, bundle, representation, writer, reconstructor, self.device)
         inputs = (writer.name, reconstructor.name, requests, self.runtime.staleness.fingerprints.checks)
         rows = self.checkpoints.rows(name, inputs, len(requests), lambda: spread(labeller, requests, self.workers))
         return [Label(words and tuple(words), passed, faults) for words, passed, faults in rows]
 
-    def seeded(self, name: str, requests: Sequence[TrainingCase]) -> list[Shot]:
+    def seeded(self, name: str, requests: Sequence[Case]) -> list[Shot]:
         """The prompted LLM's best answer for each request that it has one for."""
         shapes = self.runtime.domain.shapes
 
