@@ -26,7 +26,7 @@ def command(specs: tuple[Path, ...], check: bool) -> None:
 
 
 def _format(spec: Path, check: bool) -> bool:
-    """Whether the layout changed."""
+    """Returns whether the layout changed."""
     from ..dsl.formatter import format_spec
     from ..runtime.files import read_text, write_text
 

@@ -68,7 +68,7 @@ def command(
 def _turns(
     generator: "Generator", file: Path, query: str | None, lines: deque[tuple[int, NlgcError | None]]
 ) -> "Iterator[Turn]":
-    """An unreadable row goes on as an empty MR, which fails in its turn."""
+    """Yields a turn for each row, and adds its line to `lines`. An unreadable row is an empty MR, which fails."""
     from ..runtime import Turn
     from ..runtime.datafiles import read_rows
     from ..runtime.generator import runtime_of

@@ -29,7 +29,7 @@ def emit(record: dict[str, Any]) -> None:
 
 
 def report_row(error: NlgcError, file: Path | None, line: int, output_format: str) -> None:
-    """A bad row keeps its place in the output, so that row N of the result is row N of the input."""
+    """Reports a bad row in its place in the output, so that row N of the result is row N of the input."""
     if output_format == "jsonl":
         emit({"error": error.summary(), "code": error.diagnostics[0].code, "line": line})
         return

@@ -35,7 +35,7 @@ def answered(
         return request
 
     def loaded() -> Backend:
-        """Loading is no part of an answer's latency."""
+        """Returns the backend, and restarts the clocks: loading is no part of an answer's latency."""
         backend = runtime.backend
         runtime.judge.load()
         running.update({request: (place, perf_counter()) for request, (place, _) in running.items()})
@@ -58,7 +58,7 @@ def _record(case: Case, answer: Answer, seconds: float) -> Record:
 
 
 def given_records(texts: Sequence[Case], references: Sequence[Case]) -> list[Record]:
-    """Another system's texts, each with the references that its MR has."""
+    """Returns a record for each of another system's texts, with the references that its MR has."""
     known: dict[str, list[str]] = {}
     for case in references:
         known.setdefault(write_mr(case.mr), []).extend(case.references)

@@ -24,7 +24,7 @@ class Case:
 
 
 def read_cases(domain: Domain, path: Path, faults: list[Diagnostic]) -> Iterator[Case]:
-    """One case a row. A bad row is added to `faults`."""
+    """Yields a case for each row. A bad row is added to `faults`."""
     for count, row in enumerate(read_rows(path, domain.bundle)):
         if count == MAX_ROWS:
             raise fault(
@@ -37,7 +37,7 @@ def read_cases(domain: Domain, path: Path, faults: list[Diagnostic]) -> Iterator
 
 
 def grouped(cases: Iterable[Case]) -> list[Case]:
-    """Rows with the same MR and query are one case with several references."""
+    """Returns one case for each MR and query, with the references of all its rows."""
     groups: dict[tuple[str, str | None], Case] = {}
     for case in cases:
         group = groups.setdefault((write_mr(case.mr), case.query), replace(case, references=[]))
@@ -46,7 +46,7 @@ def grouped(cases: Iterable[Case]) -> list[Case]:
 
 
 def read_corpus(domain: Domain, path: Path, faults: list[Diagnostic]) -> list[Case]:
-    """The cases that have a reference to learn from."""
+    """Returns the cases that have a reference to learn from."""
     if corpus := [case for case in grouped(read_cases(domain, path, faults)) if case.references]:
         return corpus
     raise fault("no-examples", "no row has both a valid MR and a text", Span(str(path)))
@@ -64,7 +64,7 @@ def _shuffled_by_act(cases: Sequence[Case], seed: int) -> list[list[Case]]:
 
 
 def chosen(cases: Sequence[Case], limit: int | None, per_act: int | None, seed: int = 0) -> list[Case]:
-    """A seeded draw, in the file's order. With both sizes, the acts take turns until `limit` is reached."""
+    """Returns a seeded draw, in the file's order. With both sizes, the acts take turns until `limit` is reached."""
     if per_act is None:
         drawn = Random(seed).sample(cases, len(cases))
     else:
@@ -75,7 +75,7 @@ def chosen(cases: Sequence[Case], limit: int | None, per_act: int | None, seed: 
 
 
 def with_examples(bundle: Bundle, corpus: Sequence[Case], per_act: int | None, seed: int = 0) -> Bundle:
-    """The bundle with examples from `corpus` in place of its own: one reference each of `per_act` MRs an act."""
+    """Returns the bundle with its examples drawn from `corpus`: one reference each of `per_act` MRs an act."""
     examples = [
         Example(mr=write_mr(case.mr), text=text, query=case.query)
         for case in chosen(corpus, None, per_act, seed)

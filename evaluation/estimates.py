@@ -18,7 +18,7 @@ class Figure(NamedTuple):
 
 
 def share(hits: Sequence[float]) -> Figure:
-    """A percentage with Wilson's interval, which unlike the bootstrap's stays open at 0 and 100."""
+    """Returns a percentage with Wilson's interval, which unlike the bootstrap's stays open at 0 and 100."""
     count, mean, z = len(hits), float(np.mean(hits)), 1.959964
     middle, reach = mean + z * z / (2 * count), z * (mean * (1 - mean) / count + (z / (2 * count)) ** 2) ** 0.5
     scale = 100 / (1 + z * z / count)
@@ -26,7 +26,7 @@ def share(hits: Sequence[float]) -> Figure:
 
 
 def bootstrap(rows: Sequence[Sequence[float]], measure: Callable[[list[float]], float]) -> Figure:
-    """`measure` is given the sums of the columns of `rows`, which has a row for each MR."""
+    """Returns `measure` of the column sums of `rows`, one for each MR, with a percentile bootstrap interval."""
     table, random = np.array(rows, dtype=float), np.random.default_rng(0)
     draws = (np.bincount(random.integers(len(table), size=len(table)), minlength=len(table)) for _ in range(RESAMPLES))
     low, high = np.percentile([measure((counts @ table).tolist()) for counts in draws], [2.5, 97.5])
@@ -34,7 +34,7 @@ def bootstrap(rows: Sequence[Sequence[float]], measure: Callable[[list[float]], 
 
 
 def ratio(pairs: Sequence[tuple[float, float]]) -> Figure:
-    """The sum of the first numbers, as a percentage of the sum of the second."""
+    """Returns the sum of the first numbers, as a percentage of the sum of the second."""
     return bootstrap(pairs, lambda sums: 100 * sums[0] / sums[1] if sums[1] else 0.0)
 
 
@@ -56,7 +56,7 @@ def bleu(texts: Iterable[tuple[str, Sequence[str]]]) -> Figure | None:
 
 
 def distinct(texts: Sequence[str], n: int) -> Figure:
-    """The percentage of the texts' n-grams that are different."""
+    """Returns the percentage of the texts' n-grams that are different."""
     tokenize = Tokenizer13a()
     words = [tokenize(text.lower()).split() for text in texts]
     grams = [tuple(text[at : at + n]) for text in words for at in range(len(text) - n + 1)]

@@ -63,7 +63,7 @@ class Plan:
 
 
 def evaluate(spec: str | Path, input: str | Path | None = None, **plan: Any) -> list[Report]:
-    """A report for each setting. The keywords are the fields of `Plan`. Any bad row raises `NlgcError`."""
+    """Returns a report for each setting. The keywords are the fields of `Plan`. Any bad row raises `NlgcError`."""
     experiment = Experiment(Path(spec), Plan(Path(input) if input else None, **plan))
     reports = list(experiment.reports())
     if experiment.faults:
@@ -199,11 +199,11 @@ class Experiment:
         return chosen(cases, self.plan.limit, self.plan.per_act, self.plan.seed)
 
     def _cases(self, records: Sequence[Record]) -> list[Case]:
-        """Their lines are their places in `records`."""
+        """Returns a case for each record, with its index in `records` as its line."""
         return [Case(self.domain.read(r.mr), r.query, r.references, at) for at, r in enumerate(records)]
 
     def _valid(self, run: Run, faults: list[Diagnostic]) -> list[Record]:
-        """The records that are whole, and whose MR the spec still takes."""
+        """Returns the records that are whole, and whose MR the spec still takes."""
         records = []
         for index in range(len(run)):
             try:

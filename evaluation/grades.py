@@ -1,4 +1,4 @@
-"""What the judges make of each text of a record."""
+"""Grades each text of a record for its slots, its act and the gate's problems."""
 
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ class Graded(NamedTuple):
 
     @property
     def perfect(self) -> bool:
-        """A template answer is a miss."""
+        """Whether the answer is perfect and is not the template's."""
         return self.answer.perfect and self.by_model
 
 

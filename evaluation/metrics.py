@@ -30,7 +30,7 @@ class Metric(NamedTuple):
 
 
 def reconstruction(domain: Domain, student: Path) -> Metric:
-    """Heidari et al.'s measure: whether a model reads the MR back from the answer."""
+    """Returns Heidari et al.'s measure: whether a model reads the MR back from the answer."""
     from ..runtime.student.reconstruction import open_reconstructor
 
     reconstructor = open_reconstructor(domain, student)
@@ -57,7 +57,7 @@ def accuracy_and_templates(rows: Sequence[Graded]) -> Figures:
 
 
 def accuracy_before_ranking(rows: Sequence[Graded]) -> Figures:
-    """Over every sample, repeats included: what a sample taken at random would score."""
+    """Returns the accuracy over every sample, repeats included, which a random pick would have."""
     drawn = [row.samples for row in rows if row.samples]
     if not drawn:
         return {}

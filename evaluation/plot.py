@@ -14,14 +14,13 @@ _MOST_ROWS = 200
 
 
 def check_plot(path: Path) -> None:
-    """Called before the run, so that none of it is wasted."""
+    """Raises if no plot can be drawn to `path`, so that this is known before the run."""
     require("plot", "a plot", "matplotlib")
     if path.suffix.lower() not in SUFFIXES:
         raise fault("cannot-write", f"can't plot to `{path}`", hint=f"end its name with {', '.join(SUFFIXES)}")
 
 
 def write_plot(reports: Sequence[Report], path: Path) -> None:
-    check_plot(path)
     from matplotlib.figure import Figure
 
     rows = _rows(reports)[:_MOST_ROWS]

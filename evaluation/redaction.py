@@ -72,7 +72,7 @@ class Redactor:
         return is_figure and piece not in self._public_pieces
 
     def candidate(self, candidate: Candidate) -> Candidate:
-        """Problems quote the text and point into it, so they are found again."""
+        """Returns the candidate with stand-ins. Problems quote the text and point into it, so they are found again."""
         text = self.text(candidate.text)
         verdict = self.domain.checker.check(self.mr, text)
         if verdict.ok and not candidate.verdict.ok:
@@ -83,7 +83,7 @@ class Redactor:
 
 
 def redacted(domain: Domain, record: Record) -> Record:
-    """A query is the user's own words, which can hold a value in any form: it is left out."""
+    """Returns the record without sensitive values, and without its query, which can hold one in any form."""
     if not any(slot.sensitive for slot in domain.bundle.slots.values()):
         return record
     if not (shape := domain.shapes.of(mr := domain.read(record.mr))).sensitive:

@@ -32,7 +32,7 @@ class Report:
         return signature_of(self.settings)
 
     def worst(self, count: int) -> list[Graded]:
-        """Wrong texts first, then template answers."""
+        """Returns the worst rows: wrong texts first, then template answers."""
         faulty = [row for row in self.rows if not row.perfect or row.answer.problems]
         faulty.sort(key=lambda row: (-row.answer.slot_errors, -len(row.answer.problems), row.answer.right_act))
         return faulty[:count]
@@ -84,7 +84,7 @@ def report_of(
     metrics: Sequence[Metric] = (),
     against: Sequence[Record] | None = None,
 ) -> Report:
-    """The figures come from the real values. The rows that the report shows hold no sensitive one."""
+    """Returns the report. Its figures come from the real values, and its rows hold no sensitive one."""
     rows = [grader.graded(record) for record in records]
     figures = accuracy(rows) | wording(rows) | cost(records)
     figures |= {metric.name: share(metric.measure(records)) for metric in metrics}

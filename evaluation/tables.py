@@ -25,7 +25,7 @@ def label_of(metric: str) -> str:
 
 
 def setting_labels(reports: Sequence[Report]) -> list[str]:
-    """For each report, the settings that set it apart from the others."""
+    """Returns, for each report, the settings that set it apart from the others."""
     varied = [name for name in _SWEPT if not _is_shared(name, reports)]
     labels = [", ".join(_setting(name, report.settings.get(name)) for name in varied or ["spec"]) for report in reports]
     return labels if len(set(labels)) == len(labels) else [f"{at}: {label}" for at, label in enumerate(labels, 1)]

@@ -53,7 +53,7 @@ class Demand:
             return False
 
     def weights(self) -> dict[str, float]:
-        """About how many new requests each shape would answer. A part has a share of each MR that needs it."""
+        """Returns about how many new requests each shape would answer. A part has a share of each MR that needs it."""
         weights = defaultdict[str, float](float)
         for key, count in self.wholes.items():
             for part in self.parts[key]:
@@ -64,7 +64,7 @@ class Demand:
 
 
 def sampled_demand(runtime: Runtime, count: int, seed: int) -> Demand:
-    """Likely shapes, from the spec alone: its examples, and `count` MRs like them."""
+    """Returns the likely demand from the spec alone: its examples, and `count` MRs like them."""
     demand, sampler = Demand(runtime), runtime.domain.sampler(seed)
     for example in runtime.domain.examples if count else ():
         demand.add(example.mr)
@@ -74,7 +74,7 @@ def sampled_demand(runtime: Runtime, count: int, seed: int) -> Demand:
 
 
 def by_need(traffic: Demand, sampled: Demand) -> list[Shape]:
-    """Those that add the most coverage come first."""
+    """Returns the shapes to store, those that add the most coverage first."""
     scale = _SAMPLED_WEIGHT * min(1, (traffic.requests or 1) / (sampled.requests or 1))
     weights = defaultdict(float, traffic.weights())
     for key, weight in sampled.weights().items():
@@ -91,7 +91,7 @@ class Coverage(NamedTuple):
     expected: int
 
     def summary(self, file: Path | None) -> str:
-        """`file` is where the requests came from, if they were not sampled."""
+        """Returns the shares in words. `file` is where the requests came from, if they were not sampled."""
         requests, whole, composed, expected = self
         if not requests:
             return f"no rows in {file}" if file else "no MRs to measure coverage on"
@@ -104,7 +104,7 @@ class Coverage(NamedTuple):
 
 
 def coverage_of(demand: Demand, others: Demand | None = None) -> Coverage:
-    """How many of the requests the phrasebook answers now. `others` are further MRs that it was filled for."""
+    """Returns how many of the requests the phrasebook answers now. `others` are further MRs that it was filled for."""
     stored, counts = demand.runtime.stored, Counter[str]()
     demand.runtime.file.refresh()
 

@@ -53,7 +53,7 @@ def gate_with(domain: Domain, stage: Path) -> Gate:
 
 
 def standing_scores(domain: Domain, spec: Path, requests: Sequence[Case]) -> Scores | None:
-    """The scores of the student that is in use, if one is."""
+    """Returns the scores of the student that is in use, if one is."""
     folder = student_folder(spec)
     try:
         student, reconstructor = Student.open(Gate(Judge(domain, spec)), folder), open_reconstructor(domain, folder)

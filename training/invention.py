@@ -12,7 +12,7 @@ _TRIES = 5
 
 
 def invented_mrs(domain: Domain, models: Sequence[tuple[MR, str | None]], seed: int) -> Iterator[tuple[MR, str | None]]:
-    """Endless valid MRs like `models`, each with the query of its model if that still fits."""
+    """Yields endless valid MRs like `models`, each with the query of its model if that still fits."""
     mixer = _Mixer(domain, [mr for mr, _ in models], seed)
     sampler, random = mixer.sampler, mixer.random
     shown = Counter(act.name for mr, _ in models for act in acts_of(mr))
@@ -76,7 +76,7 @@ class _Mixer:
         return _with_slots(mr, lambda a: tuple(dict.fromkeys(swaps.get(slot, slot) for slot in a.children)))
 
     def _donor(self, act: Node) -> MR:
-        """The slots of a known act of this name, likely one that has much in common with it."""
+        """Returns the slots of a known act of this name, likely one that has much in common with it."""
         names = {slot.name for slot in act.children if self._is_content(slot)}
         drawn = self.random.choices(self.donors[act.name], k=_TRIES)
         return max(drawn, key=lambda slots: len(names & {slot.name for slot in slots}))

@@ -43,7 +43,7 @@ class TrainingPair(NamedTuple):
 
 
 def read_requests(runtime: Runtime, path: Path) -> list[Case]:
-    """The distinct requests of a data file, each with its texts. Any bad row stops the run before it has cost time."""
+    """Returns the distinct cases of a data file. Any bad row raises, before the run has cost time."""
     errors: list[Diagnostic] = []
     cases = grouped(read_cases(runtime.domain, path, errors))
     if errors:
@@ -70,7 +70,7 @@ def approved_examples(runtime: Runtime) -> Iterator[Shot]:
 def lessons_of(
     runtime: Runtime, representation: Representation, examples: Iterable[Shot], left_out: Counter[str]
 ) -> list[TrainingPair]:
-    """The examples that can be learned. `left_out` counts the others, by reason."""
+    """Returns the examples that can be learned. `left_out` counts the others, by reason."""
     lessons = []
     runtime.file.refresh()
     for mr, text, query in dict.fromkeys(examples):
@@ -103,7 +103,7 @@ def split_unlabelled(
     size: int,
     seed: int,
 ) -> tuple[list[Case], list[Case]]:
-    """Up to `size` requests to label, each with a source of its own, and the held-out ones.
+    """Returns up to `size` requests to label, each with a source of its own, and the held-out ones.
 
     Given requests come first, and invented ones fill up. Without `valid`, a shape is held out by its hash, so that no
     earlier student has been taught the MRs on which it is compared with a new one.
@@ -134,7 +134,7 @@ def split_unlabelled(
 
 
 def glosses_of(domain: Domain, mrs: Iterable[MR]) -> dict[str, str]:
-    """For each placeholder, with and without its class, a value that it may stand for."""
+    """Returns, for each placeholder, with and without its class, a value that it may stand for."""
     glosses: dict[str, str] = {}
     for shape in map(domain.shapes.of, mrs):
         if any(f"{{{shape.placeholder(name)}}}" not in glosses for name in shape.bindings):

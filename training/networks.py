@@ -20,7 +20,7 @@ _CONVERTIBLE = ("t5", "mt5", "bart")
 
 
 def from_pretrained(name: str, vocabulary: Vocabulary, glosses: Mapping[str, str], seed: int) -> Any:
-    """A pretrained model, of whose embeddings only those of `vocabulary` are left.
+    """Returns a pretrained model whose embeddings are replaced by those of `vocabulary`.
 
     A word starts as the mean of its pieces. A placeholder starts near its gloss, a value that it may stand for.
     """
@@ -83,7 +83,7 @@ def _renumber(network: Any) -> None:
 
 
 def check_depths(config: Any, depths: tuple[int, int]) -> tuple[str, str]:
-    """The names of the settings that hold this architecture's depths."""
+    """Returns the names of the settings that hold this architecture's depths."""
     keys = next((keys for keys in _DEPTHS if all(key in config.to_dict() for key in keys)), None)
     if keys is None:
         hint = "use --student same or --student lstm"
@@ -95,7 +95,7 @@ def check_depths(config: Any, depths: tuple[int, int]) -> tuple[str, str]:
 
 
 def layer_dropped(network: Any, depths: tuple[int, int]) -> Any:
-    """A copy with this many encoder and decoder layers: the first, the last, and others evenly spaced."""
+    """Returns a copy with this many encoder and decoder layers: the first, the last, and others evenly spaced."""
     config, kept = copy.deepcopy(network.config), {}
     for side, key, depth in zip(("encoder", "decoder"), check_depths(config, depths), depths, strict=True):
         kept[side] = torch.linspace(0, getattr(config, key) - 1, depth).round().int().tolist()

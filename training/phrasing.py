@@ -35,7 +35,7 @@ def phraser_for(bundle: Bundle, path: Path | None, seed: int) -> Callable[[Itera
 def phrase(
     runtime: Runtime, wanted: Iterable[Wanted], seed: int, in_time: Callable[[], bool] = lambda: True
 ) -> Iterator[Phrased]:
-    """By the student where there is one and it succeeds, else by the LLM. Begins no shape once the time is over."""
+    """Yields each shape's patterns, by the student or else the LLM. Begins no shape once the time is over."""
 
     @cache
     def pipeline(attempt: int) -> Pipeline:

@@ -160,7 +160,7 @@ class _Run:
         return self.stages.trained("teacher 0", self.recipe.teacher, start, vocabulary, pairs, self.plan.first_teacher)
 
     def _first_reconstructor(self) -> Path:
-        """Template answers teach it the slots and values that the examples lack. No generator ever learns from them."""
+        """Trains on template answers too, for the slots and values that examples lack. No generator does."""
         name, requests = self.recipe.reconstructor or self.recipe.teacher, self.pool[: self.plan.templates]
         pairs = self._read_back(self.lessons) * self.plan.example_repeats
         pairs += [reconstruction_row(self.domain, case.mr, self.domain.template(case.mr)) for case in requests]
@@ -206,7 +206,7 @@ class _Run:
         return self.stages.trained("student", origin, start, vocabulary, pairs, self.plan.student)
 
     def _candidate(self, student: Path, reconstructor: Path) -> Path:
-        """A whole student folder, with an acceptability classifier that has met this student's faults."""
+        """Returns a whole student folder, with an acceptability classifier that has met this student's faults."""
         requests = self.pool[:FAULT_MRS]
         labels = self.stages.labelled("finding the student's faults", student, reconstructor, requests)
         shown = [self.domain.stand_ins.of(question.shape).lexicalized for question in self.questions[:FAULT_MRS]]

@@ -108,7 +108,7 @@ def precompute(
 
 
 def _example_patterns(runtime: Runtime, wanted: Container[str]) -> dict[str, list[str]]:
-    """The author's own sentences need no model. One that answers a query may not suit another."""
+    """Returns the examples' patterns by shape, less those that answer a query and may not suit another."""
     found: dict[str, list[str]] = {}
     for mr, text, query in runtime.domain.examples:
         request = Request.of(runtime.domain, mr)

@@ -42,7 +42,7 @@ class Recipe(Part):
 
 
 def recipe_of(**settings: Any) -> Recipe:
-    """A setting that is None keeps its default."""
+    """Returns the validated recipe. A setting that is None keeps its default."""
     try:
         return Recipe(**{name: value for name, value in settings.items() if value is not None})
     except ValidationError as error:

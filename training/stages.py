@@ -60,7 +60,7 @@ class Stages:
         return [Label(words and tuple(words), passed, faults) for words, passed, faults in rows]
 
     def seeded(self, name: str, requests: Sequence[Case]) -> list[Shot]:
-        """The prompted LLM's best answer for each request that it has one for."""
+        """Returns the prompted LLM's best answer for each request that it has one for."""
         shapes = self.runtime.domain.shapes
 
         def ask() -> Iterator[str | None]:
@@ -80,7 +80,7 @@ class Stages:
 
 
 def vocabulary_of(pairs: Iterable[Pair], sources: Iterable[Words] = (), numerals: bool = False) -> Vocabulary:
-    """Without `numerals`, a number is left to be copied, unless some target has it and its source does not."""
+    """Returns the words to learn. Without `numerals`, a number is copied, unless a target has it and not its source."""
     words = [word for source in sources for word in source if numerals or not is_numeral(word)]
     for source, target in pairs:
         words += [word for word in source if numerals or not is_numeral(word)]
