@@ -1,166 +1,192 @@
-"""Each act's templates and words, whether it denies, and each relation's connective."""
+"""Each act's statements, and each relation's connective."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 
-from ...compiler.spec.bundle import Act, Say
-from ...dsl.mr import Special, walk
-from .alignment import Piece, Sentence, is_question, lowered
-from .composition import composed_templates, thing_of
-from .deciding import decided_templates
-from .sentences import best_sentence, is_familiar, is_of_act, names_act, strays
-from .study import Study, commonest, say
-from .vocabulary import MOST_WORDS, is_word_of
+from ...dsl.mr import quote, walk
+from .alignment import Aligned, Piece, Sentence, frequencies, is_question, lowered, shares_stem
+from .cues import MOST_WORDS
+from .leads import ActTraits, composed_templates, usual_lead
+from .sentences import is_reusable, template_of, typical
+from .speech import Speech
+from .statements import listed, say, todo
+from .structure import Slots
+from .wording import Wording
 
-
-def infer_acts(study: Study) -> None:
-    by_act: dict[str, list[Piece]] = defaultdict(list)
-    for piece in study.pieces:
-        by_act[piece.act].append(piece)
-    for name, act in study.acts.items():
-        pieces = by_act[name]
-        act.denies = _denies(study, act, pieces)
-        act.join = _join(study, pieces)
-        act.says = _templates(study, act, pieces)
-        _declare_words(study, act, pieces)
-    _infer_relations(study)
+# What only a few of an act's texts have is their writers' habit. One text in this many must have:
+_TEXTS_PER_CHOICE = 4  # several values of a slot, for the act to offer a choice
+_TEXTS_PER_EXTRA = 8  # a sentence without values, for the template to get one
+_TEXTS_PER_WORD = 25  # a word, for the act to allow it
+_HABIT_SHARE = 0.4  # of an act's texts have a word that marks its closing question
+_OWN_SHARE = 0.75  # of a word's uses are with the act, if a sentence that any act might own counts for it
+_CONNECTIVE_GAIN = 0.3  # in share of texts, with the relation over without; a common word such as "and" stays below
 
 
-def _stated(study: Study, piece: Piece) -> bool:
-    """Whether the act has something to say, as opposed to something to ask or nothing at all."""
-    return any(
-        leaf.value not in (Special.ASKED, Special.UNKNOWN) and not study.slots[leaf.slot].silent
-        for leaf in piece.leaves
+def act_traits(
+    name: str, label: str, texts: list[Aligned], used: Counter[str], slots: Slots, speech: Speech
+) -> ActTraits:
+    """`texts` are those that have the act, and `used` counts the words of all texts."""
+    wording, pieces = speech.wording, [piece for text in texts for piece in text.pieces if piece.act.name == name]
+    keys = wording.content_keys(label.split())
+    counts = {key: count for key, count in frequencies(texts).items() if "content" in wording.tags(key)}
+    offers_choice = _offers_choice(pieces, slots, speech)
+    wants = _most([any(leaf.special == "asked" for leaf in piece.leaves) for piece in pieces])
+    questions = [is_question(piece.sentences[0]) for piece in pieces if piece.sentences and piece.is_stating]
+    return ActTraits(
+        name,
+        label,
+        pieces,
+        keys,
+        own={key for key in counts if counts[key] >= _OWN_SHARE * used[key]} | keys,
+        habits={key for key in counts if counts[key] >= max(2, _HABIT_SHARE * max(len(texts), used[key]))},
+        claim=min((key for key in keys if wording.has(key, "claim")), default=""),
+        denies=_denies(label, pieces, slots, wording),
+        offers_choice=offers_choice,
+        asks=not wants and (offers_choice or _most(questions)),
+        wants=wants,
     )
 
 
-def _denies(study: Study, act: Act, pieces: list[Piece]) -> bool:
-    wording = study.wording
-    telling = [piece for piece in pieces if piece.sentences and all(leaf.concrete for leaf in piece.leaves)]
-    if pieces and all({leaf.value for leaf in piece.leaves} == {Special.UNKNOWN} for piece in pieces):
+def act_lines(act: ActTraits, speech: Speech) -> list[str]:
+    lines = [f"text {quote(act.label)}"] if act.label != act.name.replace("_", " ") else []
+    lines += ["denies"] if act.denies else []
+    lines += [f"join {quote(speech.wording.words.alternatives[0])}"] if act.offers_choice else []
+
+    stated, bare = [p for p in act.pieces if p.is_stating], [p for p in act.pieces if not p.leaves]
+    alone = _bare_sentence(act, bare, speech)
+    # Were a denying act to come with slots, it must deny those too.
+    if stated or (act.pieces and not bare) or (act.denies and not alone.endswith(",")):
+        lines += _stating_lines(act, stated, alone, speech)
+    elif not alone:
+        lines += todo("no text shows this act by itself; write its `say`")
+    cues = " ".join(line for line in lines if line.startswith("cue"))
+    allow = [word for word in _allowed_words(act, speech) if quote(word) not in cues]
+    return [*listed("allow", dict.fromkeys(allow)), *lines, *([say(alone)] if alone else [])]
+
+
+def _most(votes: list[bool]) -> bool:
+    return sum(votes) > len(votes) / 2
+
+
+def _denies(label: str, pieces: list[Piece], slots: Slots, wording: Wording) -> bool:
+    if pieces and all({leaf.special for leaf in piece.leaves} == {"unknown"} for piece in pieces):
         return False
-    denials = 0
-    for piece in telling:
-        negators = sum(not u.leaves and u.key in wording.negators for sentence in piece.sentences for u in sentence)
-        denials += negators > sum(leaf.value is False or study.slots[leaf.slot].negated for leaf in piece.leaves)
-    is_named_so = not wording.negators.isdisjoint(study.name_words["act", act.name])
-    return is_named_so or denials > max(1, len(telling) / 2)
+    votes = [
+        sum(unit.has("negator") for sentence in piece.sentences for unit in sentence)
+        > sum(leaf.value is False or bool(slots[leaf.slot].negates) for leaf in piece.leaves)
+        for piece in pieces
+        if piece.sentences and not any(leaf.special for leaf in piece.leaves)
+    ]
+    return any(wording.has(word, "negator") for word in label.split()) or (sum(votes) > 1 and _most(votes))
 
 
-def _join(study: Study, pieces: list[Piece]) -> str:
-    """ "or", for an act that offers a choice between the values of one slot."""
-    choices, word = [], study.wording.words.alternatives[0]
-    for piece in pieces:
-        counts = Counter(leaf.slot for leaf in piece.leaves if not study.slots[leaf.slot].is_list)
-        if max(counts.values(), default=0) > 1 and not _compares(study, piece):
-            bools = all(study.slots[leaf.slot].type == "bool" for leaf in piece.leaves if counts[leaf.slot] > 1)
-            choices.append(bools or any(u.key == word for sentence in piece.sentences for u in sentence))
-    return word if choices and sum(choices) >= len(choices) / 2 and len(choices) > len(pieces) / 4 else ""
-
-
-def _compares(study: Study, piece: Piece) -> bool:
-    named = [at for at, leaf in enumerate(piece.leaves) if leaf.slot == study.subject]
+def _compares(piece: Piece, speech: Speech) -> bool:
+    named = [at for at, leaf in enumerate(piece.leaves) if leaf.slot == speech.roles.subject]
     return len(named) > 1 and named[0] == 0 and named[1] > 1
 
 
-def _templates(study: Study, act: Act, pieces: list[Piece]) -> list[Say]:
-    stated = [piece for piece in pieces if _stated(study, piece)]
-    bare = [piece for piece in pieces if all(study.slots[leaf.slot].silent for leaf in piece.leaves)]
-    alone = _bare_sentence(study, act, bare)
-    if act.denies and not alone:
-        alone = study.wording.phrase("bare_denial", thing=thing_of(study, act))
-    # Were such an act to come with slots, it must deny those too.
-    stated = stated or (pieces if act.denies and not alone.endswith(",") else [])
-    if not stated and (bare or not pieces):
-        if not alone:
-            study.todo("act", act.name, "no text shows this act by itself; write its `say`")
-        return [say(alone)] if alone else []
-    opening, closing = (_extra_sentence(study, act, stated, asks) for asks in (False, True))
-    if not (opening or closing) and alone.endswith("?") and any(names_act(study, p, s) for p in bare for s in p.spare):
-        closing = alone  # the slots alone would not make an offer
-    if any(_compares(study, piece) for piece in stated):
-        act.closing, opening, closing = closing, "", ""
-    says = [*decided_templates(study, act, stated), *composed_templates(study, act, pieces, stated)]
-    for template in says:
-        template.template = " ".join(filter(None, [opening, template.template, closing]))
-    return says + ([say(alone)] if alone else [])
-
-
-def _bare_sentence(study: Study, act: Act, pieces: list[Piece]) -> str:
-    """What the act says when it has no slots."""
-    own = [(piece, sentence) for piece in pieces for sentence in piece.sentences]
-    found = own + [(p, s) for p in pieces if not p.sentences for s in p.spare if _own_words(study, act, s)]
-    found = [(p, s) for p, s in found if act.denies != study.wording.negators.isdisjoint(unit.key for unit in s)]
-    answers = [word for word in study.name_words["act", act.name] if word in study.wording.truths]
-    if answers == study.name_words["act", act.name]:
-        return answers[0].capitalize() + ","
-    return best_sentence(study, found)
-
-
-def _own_words(study: Study, act: Act, sentence: Sentence) -> list[str]:
-    return [
-        unit.key for unit in sentence if study.wording.is_content(unit.key) and is_of_act(study, act.name, unit.key)
-    ]
-
-
-def _extra_sentence(study: Study, act: Act, pieces: list[Piece], asks: bool) -> str:
-    """A sentence without values that most of the act's texts have, such as "Shall I book it?"."""
-    wording = study.wording
-
-    def marks_act(piece: Piece, sentence: Sentence) -> bool:
-        common = [
-            key
-            for key in _own_words(study, act, sentence)
-            if study.frequency_with[act.name][key] >= max(2, 0.4 * len(pieces))
-        ]
-        marks = names_act(study, piece, sentence) or (asks and (bool(common) or _compares(study, piece)))
-        return marks and is_familiar(study, piece, sentence)
-
-    telling = [piece for piece in pieces if all(leaf.mentions for leaf in piece.leaves)]
-    found = [(p, s) for p in telling for s in p.spare if is_question(s) == asks and marks_act(p, s)]
-    found = [(p, s) for p, s in found if wording.negators.isdisjoint(unit.key for unit in s)]
-    enough = len({piece for piece, _ in found}) >= len(telling) / 8
-    return best_sentence(study, found) if enough and not act.denies else ""
-
-
-def _declare_words(study: Study, act: Act, pieces: list[Piece]) -> None:
-    wording, name = study.wording, study.name_keys("act", act.name)
-    counts, written = Counter[str](), {}
+def _offers_choice(pieces: list[Piece], slots: Slots, speech: Speech) -> bool:
+    votes = []
     for piece in pieces:
-        for sentence in piece.sentences + [s for s in piece.spare if s not in piece.sentences]:
-            stray = strays(study, piece, sentence)
-            units = [u for u in sentence if not u.leaves and wording.is_content(u.key) and u not in stray]
-            units = [u for u in units if not (u.owner and is_word_of(study, u, u.owner.top))]
-            if sentence not in piece.sentences:
-                units = [u for u in units if study.frequency_with[act.name][u.key] >= 0.75 * study.frequency[u.key]]
-                units = units if not piece.leaves else []
-            counts.update(list(dict.fromkeys(unit.key for unit in units)))
-            written.update((unit.key, lowered([unit])) for unit in units)
-    known = wording.keys(study.allow) | {key for words in study.slot_words.values() for key in words - wording.verbs}
-    least = max(2, len(pieces) / 25)
-    words = [
-        key
-        for key, count in counts.most_common()
-        if key not in known and (count >= least or key in name | wording.polite)
+        counts = Counter(leaf.slot for leaf in piece.leaves if not slots[leaf.slot].is_list)
+        if (repeated := [name for name in counts if counts[name] > 1]) and not _compares(piece, speech):
+            has_word = any(unit.key in speech.wording.words.alternatives for s in piece.sentences for unit in s)
+            votes.append(has_word or all(slots[name].type == "bool" for name in repeated))
+    return len(votes) > len(pieces) / _TEXTS_PER_CHOICE and sum(votes) >= len(votes) / 2
+
+
+def _has_word(sentence: Sentence, keys: set[str]) -> bool:
+    """Returns whether a word is akin to one of `keys`, as "book" is to "booking" or "goodbye" to "bye"."""
+    words = [unit.key for unit in sentence if unit.has("content") and not unit.has("plain")]
+    return any(
+        shares_stem(word, [key]) or shares_stem(key, [word]) or word.endswith(key) for word in words for key in keys
+    )
+
+
+def _bare_sentence(act: ActTraits, pieces: list[Piece], speech: Speech) -> str:
+    """Returns what the act says when it has no slots."""
+    if act.label in (*speech.wording.words.true, *speech.wording.words.false):
+        return act.label.capitalize() + ","
+    alone = [sentence for piece in pieces for sentence in piece.sentences]
+    beside_others = [s for piece in pieces if not piece.sentences for s in piece.valueless if _has_word(s, act.own)]
+    alone, beside_others = (
+        [s for s in found if is_reusable(s, act.keys) and act.denies == any(unit.has("negator") for unit in s)]
+        for found in (alone, beside_others)
+    )
+    found = alone or beside_others
+    best = typical(
+        [s for s in found if _has_word(s, act.keys)] or [s for s in found if _has_word(s, act.habits)] or found
+    )
+    return template_of(best) or (
+        speech.wording.phrase("bare_denial", thing=speech.thing(act.name)) if act.denies else ""
+    )
+
+
+def _stating_lines(act: ActTraits, pieces: list[Piece], alone: str, speech: Speech) -> list[str]:
+    wording, lines = speech.wording, []
+    lead, compares = usual_lead(act, pieces, speech), any(_compares(piece, speech) for piece in pieces)
+    if not lead and (act.denies or act.asks):
+        lead = wording.phrase("denial" if act.denies else "question")
+        lines += todo("no text gives an opening that can be reused; check `say`")
+    templates = composed_templates(act, pieces, lead, speech)
+    extra = _extra_sentence(act, pieces, compares)
+    if not extra and alone.endswith("?") and any(shares_stem(key, wording.key(alone).split()) for key in act.keys):
+        extra = alone  # the slots alone would not make an offer
+    if compares and extra:
+        lines, extra = [*lines, f"closing {quote(extra)}"], ""
+    # An act named for "only" is false without it, and "you want a hotel" must not pass as "this is a hotel".
+    is_addressed = any(wording.has(word, "addressee") for word in lead.split()) and not (
+        act.wants or act.asks or act.denies
+    )
+    cues = [word for word in lead.lower().split() if is_addressed and word.isalpha() and wording.has(word, "content")]
+    cues = [act.claim, *filter(None, [wording.singulars.get(act.claim)])] if act.claim else cues
+    if cues and all(wording.keys(cues) & set(wording.key(text).split()) for text, *_ in templates):
+        lines += listed("cue", dict.fromkeys([*cues, *sorted(act.keys) * is_addressed]))
+    lines += ["ordered"] * (act.claim in wording.singulars)
+    layout = "{1} {0}" if extra.endswith((".", "!")) else "{0} {1}"
+    return lines + [say(layout.format(text, extra).strip(), *conditions) for text, *conditions in templates]
+
+
+def _extra_sentence(act: ActTraits, pieces: list[Piece], compares: bool) -> str:
+    """Returns a sentence without values that recurs in the act's texts, such as "Shall I book it?", or ""."""
+    complete, found = [piece for piece in pieces if not piece.unsaid and not act.denies], []
+    for piece in complete:
+        for sentence in piece.valueless:
+            is_usual = sentence in piece.sentences and (compares or any(unit.key in act.habits for unit in sentence))
+            marks_act = _has_word(sentence, act.keys) or (is_usual and is_question(sentence))
+            found += [sentence] if marks_act and is_reusable(sentence, act.keys, "opinion", "rare", "negator") else []
+    return template_of(typical(found)) if len(found) >= len(complete) / _TEXTS_PER_EXTRA else ""
+
+
+def _allowed_words(act: ActTraits, speech: Speech) -> list[str]:
+    counts, spellings = Counter[str](), {}
+    for piece in act.pieces:
+        units = [unit for sentence in piece.sentences for unit in sentence]
+        units += [
+            unit
+            for s in piece.valueless
+            for unit in s
+            if unit.key in act.own and not piece.leaves and unit not in units
+        ]
+        risks = ["specific", "plain", "thing", *["opinion"] * bool(piece.leaves)]  # "have a nice day" states nothing
+        units = [u for u in units if u.has("content") and not u.owner and (u.key in act.keys or not u.has(*risks))]
+        counts.update(list(dict.fromkeys(unit.key for unit in units)))
+        spellings |= {unit.key: lowered([unit]) for unit in units}
+    least = max(2, len(act.pieces) / _TEXTS_PER_WORD)
+    keys = [
+        key for key, n in counts.most_common() if n >= least or key in act.keys or speech.wording.has(key, "polite")
     ]
-    # An act named for "only" or "all" is false without it.
-    claimed = [word for key in sorted(name & wording.claims) for word in (key, wording.singulars.get(key)) if word]
-    cues = claimed or act.cues
-    marked = all(not wording.keys(cues).isdisjoint(wording.key(say.template).split()) for say in act.says)
-    act.cues = cues if marked else []
-    act.allow = [written[key] for key in words[:MOST_WORDS] if key not in act.cues]
-    if act.name in study.act_nouns and wording.key(study.act_nouns[act.name]) not in words:
-        act.allow.append(study.act_nouns[act.name])
+    return [*(spellings[key] for key in keys[:MOST_WORDS]), *filter(None, [speech.nouns.get(act.name)])]
 
 
-def _infer_relations(study: Study) -> None:
+def relation_lines(name: str, texts: list[Aligned], wording: Wording) -> list[str]:
     """A relation's connective is the one that its texts use and the others don't."""
-    wording = study.wording
-    for name, relation in study.relations.items():
-        texts = [text for text in study.texts if any(node.name == name for node in walk(text.pair.mr))]
-        used = Counter(key for text in texts for key in text.words if key in wording.connectives - wording.prepositions)
-        others = max(1, len(study.texts) - len(texts))
-        gain = Counter({key: n / len(texts) - (study.frequency[key] - n) / others for key, n in used.items()})
-        best = commonest(gain)
-        relation.join = best if best and gain[best] > 0.3 else wording.words.additives[0]
-        if not best or gain[best] <= 0.3:
-            study.todo("relation", name, "its texts share no connective of their own; check `join`")
+    own = [text for text in texts if any(node.name == name for node in walk(text.pair.mr))]
+    used, others = frequencies(texts), max(1, len(texts) - len(own))
+    gains = {key: count / len(own) - (used[key] - count) / others for key, count in frequencies(own).items()}
+    found = [
+        k
+        for k in gains
+        if gains[k] > _CONNECTIVE_GAIN and wording.has(k, "connective") and not wording.has(k, "preposition")
+    ]
+    join = f"join {quote(max(found, key=gains.__getitem__, default=wording.words.additives[0]))}"
+    return [join] if found else [join, *todo("its texts share no connective of their own; check `join`")]

@@ -1,149 +1,190 @@
-"""Finds an MR's values in its text, and the sentences that belong to each of its acts."""
+"""Texts as tagged words, in which the checks have found each value of the MR."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from itertools import groupby
+from typing import NamedTuple, TypeVar
 
 from ...compiler.checks.scanner import SENTENCE_ENDS
-from ...compiler.checks.tokens import Token
-from ...dsl.mr import MR, Special, acts_of
-from .pairs import Pair
+from ...compiler.domain import Domain
+from ...dsl.mr import Node, acts_of
+from .pairs import TextPair
 from .wording import Wording
 
+T = TypeVar("T")
 
-@dataclass(slots=True, eq=False)
-class Leaf:
-    """One value of an MR."""
+
+class Leaf(NamedTuple):
+    """One thing that an MR's text must say."""
 
     act: int
     top: str  # the act's slot that is, or holds, this one
     slot: str
     value: str | bool
-    mentions: int = 0
-
-    @property
-    def concrete(self) -> bool:
-        return not isinstance(self.value, Special)
+    special: str  # "asked", "dontcare" or "unknown", in place of a value
+    required: bool
 
 
-@dataclass(slots=True, eq=False)
-class Unit:
+class Unit(NamedTuple):
     """A word, or a whole mention of a value."""
 
     key: str
+    gap: str  # what stands before it
     text: str
-    start: int
-    end: int
-    leaves: list[Leaf] = field(default_factory=list)
-    owner: Leaf | None = None  # the value that a word stands with
+    tags: frozenset[str]
+    leaves: tuple[Leaf, ...] = ()
+    owner: str = ""  # the slot that a word belongs to
 
     @property
     def slot(self) -> str:
         return self.leaves[0].top if self.leaves else ""
 
+    def has(self, *tags: str) -> bool:
+        return not self.tags.isdisjoint(tags)
 
-Sentence = list[Unit]
+    def tagged(self, *tags: str) -> "Unit":
+        return self._replace(tags=self.tags.union(tags))
 
 
-@dataclass(slots=True, eq=False)
-class Piece:
-    """One act of a pair. `spare` are the sentences that mention no value, which any of the pair's acts may own."""
+Sentence = tuple[Unit, ...]
 
-    act: str
+
+class Piece(NamedTuple):
+    """One act of a pair. The `valueless` sentences may belong to any of the pair's acts."""
+
+    act: Node
     leaves: list[Leaf]
     sentences: list[Sentence]
-    spare: list[Sentence]
-    text: str
-    alone: bool  # whether it is the pair's only act
+    valueless: list[Sentence]
+    unsaid: list[Leaf]
+
+    @property
+    def is_stating(self) -> bool:
+        """Whether the act has something to say, and not only something to ask."""
+        return any(leaf.special not in ("asked", "unknown") for leaf in self.leaves)
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Aligned:
-    pair: Pair
+    pair: TextPair
     leaves: list[Leaf]
     sentences: list[Sentence]
 
-    @property
-    def units(self) -> Iterator[Unit]:
-        return (unit for sentence in self.sentences for unit in sentence)
+    @cached_property
+    def units(self) -> list[Unit]:
+        return [unit for sentence in self.sentences for unit in sentence]
 
-    @property
+    @cached_property
     def words(self) -> list[str]:
         return list(dict.fromkeys(unit.key for unit in self.units if not unit.leaves))
 
+    @cached_property
+    def said(self) -> set[Leaf]:
+        return {leaf for unit in self.units for leaf in unit.leaves}
 
-def leaves_of(mr: MR) -> list[Leaf]:
-    def under(nodes: MR, act: int, top: str) -> Iterator[Leaf]:
-        for node in nodes:
-            yield from under(node.children, act, top or node.name)
-            for value in node.value if isinstance(node.value, tuple) else [node.value]:
-                if value is not None:
-                    yield Leaf(act, top or node.name, node.name, value)
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        acts, pieces = acts_of(self.pair.mr), []
+        valueless = [sentence for sentence in self.sentences if not any(unit.leaves for unit in sentence)]
+        askers = {leaf.act for leaf in self.leaves if leaf.special == "asked"}
+        questions = list(filter(is_question, valueless))
+        for index, act in enumerate(acts):
+            leaves = [leaf for leaf in self.leaves if leaf.act == index]
+            own = [
+                sentence
+                for sentence in self.sentences
+                if len(acts) == 1
+                or (askers == {index} and questions == [sentence])
+                or (sentence not in valueless and all(set(u.leaves) & set(leaves) for u in sentence if u.leaves))
+            ]
+            pieces.append(Piece(act, leaves, own, valueless, [leaf for leaf in leaves if leaf not in self.said]))
+        return pieces
 
-    return [leaf for index, act in enumerate(acts_of(mr)) for leaf in under(act.children, index, "")]
-
-
-def align(pair: Pair, phrases_of: Callable[[Leaf], Iterable[str]], wording: Wording) -> Aligned:
-    leaves, tokens = leaves_of(pair.mr), wording.tokenizer.tokens(pair.text)
-    wanted: dict[tuple[str, ...], list[Leaf]] = {}
-    for leaf in leaves:
-        for key in filter(None, dict.fromkeys(map(wording.key, phrases_of(leaf)))):
-            wanted.setdefault(tuple(key.split()), []).append(leaf)
-    phrases, keys = sorted(wanted, key=len, reverse=True), tuple(token.key for token in tokens)
-    sentences: list[Sentence] = [[]]
-    at = 0
-    while at < len(tokens):
-        found = next((p for p in phrases if p[0] == keys[at] and p == keys[at : at + len(p)]), None)
-        if found and found[0] in wording.articles and len(found) == 1 and keys[at - 1] not in wording.articles:
-            found = None  # the article, and not the grade "a"
-        unit = _unit(pair.text, tokens, at, len(found or "."))
-        unit.leaves = sorted(wanted[found], key=lambda leaf: leaf.mentions) if found else []
-        for leaf in unit.leaves:
-            leaf.mentions += 1
-        sentences[-1].append(unit)
-        sentences += [[]] if unit.key in SENTENCE_ENDS and not found else []
-        at += len(found or ".")
-    return Aligned(pair, leaves, [sentence for sentence in sentences if sentence])
+    def mapped(self, change: Callable[[Sentence, int], Unit]) -> "Aligned":
+        return replace(self, sentences=[tuple(change(s, at) for at in range(len(s))) for s in self.sentences])
 
 
-def _unit(text: str, tokens: list[Token], at: int, length: int) -> Unit:
-    start, end = tokens[at].start, tokens[at + length - 1].end
-    key = " ".join(token.key for token in tokens[at : at + length])
-    contracted = length == 1 and sum(token.start == start for token in tokens[max(0, at - 1) : at + 2]) > 1
-    return Unit(key, key if contracted else text[start:end], start, end)
+def align(pair: TextPair, domain: Domain, wording: Wording) -> Aligned:
+    """`domain` must have no frames, so that each of its entities is one act."""
+    reading = domain.checker.expect(pair.mr).read(pair.text)
+    leaves = {f: Leaf(f.entity, (*f.path, f.name)[0], f.name, f.value, f.special, f.required) for f in reading.facts}
+    mentions = {mention.start: mention for mention in reading.mentions}
+    sentences: list[list[Unit]] = [[]]
+    position, is_value = 0, False
+    for key, start, end in reading.tokens:
+        if is_value and start < position:
+            continue
+        mention = mentions.get(start)
+        facts = [fact for fact in mention.facts or dict(mention.hits) if fact.concrete] if mention else []
+        tags, is_value = wording.tags(key), bool(facts)
+        if mention and facts:
+            key, end, tags = mention.key, mention.end, wording.tags(mention.key) & {"number", "claim"} | {"value"}
+        # Both halves of a contraction have its whole span, and the first takes its text.
+        gap, text = pair.text[position:start], pair.text[max(start, position) : end]
+        sentences[-1].append(Unit(key, gap, text, tags, tuple(leaves[fact] for fact in facts)))
+        sentences += [[]] if key in SENTENCE_ENDS and not facts else []
+        position = end
+    return Aligned(pair, list(leaves.values()), [tuple(sentence) for sentence in sentences if sentence])
+
+
+def search(wording: Wording, pattern: str, sentence: Sentence, at: int = -1) -> dict[str, Sentence] | None:
+    """Returns the words of each named group, if the language's pattern matches about the unit `at`."""
+    slot = sentence[at].slot if at >= 0 else ""
+    line = "".join(
+        [_encoded(u.tags, index == at, u.slot == slot != "", u.owner == slot != "") for index, u in enumerate(sentence)]
+    )
+    if not (found := wording.pattern(pattern).search(line)):
+        return None
+    spans = {name: [line.count(">", 0, max(0, end)) for end in found.span(name)] for name in found.groupdict()}
+    return {name: sentence[first:last] for name, (first, last) in spans.items()}
+
+
+@cache
+def _encoded(tags: frozenset[str], is_this: bool, is_same: bool, is_own: bool) -> str:
+    return " ".join(["<", *tags, "this" * is_this, "same" * is_same, "own" * is_own, ">"])
+
+
+def mentions_of(texts: list[Aligned]) -> dict[str, list[tuple[Sentence, int]]]:
+    """Returns the places of each slot's values."""
+    places = [(s, at) for text in texts for s in text.sentences for at, unit in enumerate(s) if unit.leaves]
+    return grouped((sentence[at].slot, (sentence, at)) for sentence, at in places)
+
+
+def grouped(items: Iterable[tuple[str, T]]) -> dict[str, list[T]]:
+    groups: dict[str, list[T]] = defaultdict(list)
+    for name, item in items:
+        groups[name].append(item)
+    return groups
+
+
+def frequencies(texts: Iterable[Aligned]) -> Counter[str]:
+    """Returns how many of the texts use each word."""
+    return Counter(key for text in texts for key in text.words)
+
+
+def commonest(items: Iterable[T]) -> T | None:
+    return next((item for item, _ in Counter(items).most_common(1)), None)
 
 
 def is_question(sentence: Sentence) -> bool:
     return sentence[-1].key == "?"
 
 
-def pieces_of(aligned: Aligned) -> list[Piece]:
-    acts = acts_of(aligned.pair.mr)
-    spare = [sentence for sentence in aligned.sentences if not any(unit.leaves for unit in sentence)]
-    askers = {leaf.act for leaf in aligned.leaves if leaf.value is Special.ASKED}
-    questions = [sentence for sentence in spare if is_question(sentence)]
-    pieces = []
-    for index, act in enumerate(acts):
-        own = [
-            sentence
-            for sentence in aligned.sentences
-            if len(acts) == 1
-            or (askers == {index} and questions == [sentence])
-            or (sentence not in spare and all(_is_of(unit, index) for unit in sentence))
-        ]
-        leaves = [leaf for leaf in aligned.leaves if leaf.act == index]
-        pieces.append(Piece(act.name, leaves, own, spare, aligned.pair.text, len(acts) == 1))
-    return pieces
+def runs_of(text: Aligned, wanted: Callable[[Unit], bool]) -> list[Sentence]:
+    return [tuple(run) for is_wanted, run in groupby(text.units, wanted) if is_wanted]
 
 
-def _is_of(unit: Unit, act: int) -> bool:
-    return not unit.leaves or any(leaf.act == act for leaf in unit.leaves)
-
-
-def runs_of(sentence: Sentence, wanted: Callable[[Unit], bool]) -> list[Sentence]:
-    return [list(run) for is_wanted, run in groupby(sentence, wanted) if is_wanted]
+def written(units: Iterable[Unit]) -> str:
+    return "".join(unit.gap + unit.text for unit in units).strip()
 
 
 def lowered(units: Iterable[Unit]) -> str:
-    """The words as they stand inside a sentence. Initials keep their capitals."""
-    return " ".join(unit.text.lower() if unit.text.istitle() else unit.text for unit in units)
+    """Returns the words as they stand inside a sentence. Initials keep their capitals."""
+    return " ".join(unit.text.lower() if unit.text.istitle() else unit.text or unit.key for unit in units)
+
+
+def shares_stem(key: str, words: Iterable[str]) -> bool:
+    """Returns whether `key` starts like one of `words`, as "arrival" does like "arrive"."""
+    return any(key == word or (len(word) > 3 and key.startswith(word[: max(4, len(word) - 1)])) for word in words)

@@ -1,66 +1,68 @@
 """Whole sentences as templates, for a slot whose value chooses the words: "Alarm set for ...", "I deleted ..."."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
-from ...compiler.spec.bundle import Act, Condition, Say
-from .alignment import Piece, Sentence, lowered
-from .roles import is_printable
-from .sentences import as_template, stands_alone, strays, typical
-from .slots import parts_of
-from .study import Study, say, value_is
+from .alignment import Piece, Sentence, is_question, lowered
+from .cues import SlotWords
+from .sentences import is_reusable, typical
+from .statements import escaped, literal, printed, say
+from .structure import Slots
+from .wording import Wording
 
 
-def decided_templates(study: Study, act: Act, pieces: list[Piece]) -> list[Say]:
-    """One for each deciding value and set of slots that a text shows, those with the most slots first."""
-    groups: dict[tuple[str, str, tuple[str, ...]], list[tuple[Piece, Sentence]]] = defaultdict(list)
+class Decided(NamedTuple):
+    act: str
+    line: str  # the act's `say`
+    slot_lines: dict[str, str]  # by which slots give their bare words in this sentence, and not their predicates
+
+
+def decided_templates(
+    pieces: list[Piece], slots: Slots, words: dict[str, SlotWords], wording: Wording
+) -> list[Decided]:
+    """Returns one for each act, deciding value and set of slots that a text shows, those with the most slots first."""
+    groups: dict[tuple[str, str, str, tuple[str, ...]], list[Sentence]] = defaultdict(list)
     for piece in pieces:
-        deciders = [leaf for leaf in piece.leaves if leaf.slot in study.deciding]
-        spoken = [leaf for leaf in piece.leaves if leaf not in deciders and not study.slots[leaf.slot].silent]
-        tops = tuple(sorted({leaf.top for leaf in spoken}))
-        usable = all(leaf.mentions for leaf in spoken) and all(is_printable(leaf.top) for leaf in piece.leaves)
-        if len(deciders) == 1 and len(piece.sentences) == 1 and usable and _is_reusable(study, piece, tops):
-            groups[deciders[0].slot, str(deciders[0].value), tops].append((piece, piece.sentences[0]))
-    says = []
-    for (slot, value, tops), found in sorted(groups.items(), key=lambda group: -len(group[0][2])):
-        listed, best = study.slots[slot].values.get(value), typical(study, found)
-        cue = best and next((unit for unit in best[1] if unit.slot == slot), None)
-        if best and listed and not cue and not listed.silent and study.slots[slot].shared:
-            # The act before it has said the value, so this one never sees it.
-            says.append(say(_delexicalized(study, *best), Condition(name=slot, negated=True), *tops))
-        elif best and listed and (cue or listed.silent):
-            says.append(say(_delexicalized(study, *best), value_is(value, slot), *tops))
-            # Within this sentence, the slots give their bare words in place of their predicates.
-            here = value_is(act.name, "act")
-            listed.says += [say(as_template(lowered([cue])), here, *tops)] if cue else []
-            for nested in [study.slots[top] for top in tops if study.slots[top].children]:
-                nested.says.insert(0, say(parts_of(nested), here, value_is(value, slot), *tops))
-    return list({repr(say.when): say for say in says}.values())
+        deciders = [node for node in piece.act.children if slots[node.name].mode == "deciding"]
+        tops = tuple(sorted({leaf.top for leaf in piece.leaves if slots[leaf.top].mode != "deciding"}))
+        is_complete = all(leaf.top not in tops for leaf in piece.unsaid)
+        if len(deciders) == len(piece.sentences) == 1 and is_complete and isinstance(deciders[0].value, str):
+            sentence, own = piece.sentences[0], wording.keys(cue for top in tops for cue in words[top].cues)
+            has_verb = is_question(sentence) or any(u.slot == deciders[0].name or u.has("auxiliary") for u in sentence)
+            is_whole = {unit.slot for unit in sentence} >= set(tops) and _delexicalized(sentence, slots)
+            if has_verb and is_whole and slots[deciders[0].name].is_printable and is_reusable(sentence, own, "opinion"):
+                groups[piece.act.name, deciders[0].name, deciders[0].value, tops].append(sentence)
+    templates: dict[tuple[str, ...], Decided] = {}
+    for (act, name, value, tops), found in sorted(groups.items(), key=lambda group: -len(group[0][3])):
+        sentence, is_cued = (
+            typical(found),
+            any(p.slot == name and p.value == value for piece in pieces for p in piece.leaves),
+        )
+        cue = [unit for unit in sentence if unit.slot == name][:1]
+        when = [f"{name} = {literal(value)}", *tops]
+        if is_cued and not cue:
+            when[0] = f"not {name}"  # the act before it has said the value, so this one never sees it
+        here = [f"act = {literal(act)}", *when]
+        lines = {top: say(slots[top].template, *here) for top in tops if slots[top].parts}
+        lines |= {name: say(escaped(lowered(cue)), *here)} if cue else {}
+        if sentence:
+            templates.setdefault((act, *when), Decided(act, say(_delexicalized(sentence, slots), *when), lines))
+    return list(templates.values())
 
 
-def _is_reusable(study: Study, piece: Piece, slots: tuple[str, ...]) -> bool:
-    sentence = piece.sentences[0]
-    has_verb = any(unit.slot in study.deciding or unit.key in study.wording.auxiliaries for unit in sentence)
-    sound = stands_alone(study, sentence) and not strays(study, piece, sentence, slots)
-    return sound and (has_verb or sentence[-1].key == "?") and bool(_delexicalized(study, piece, sentence))
-
-
-def _delexicalized(study: Study, piece: Piece, sentence: Sentence) -> str:
-    """The sentence with a variable for each slot; nothing if a slot's mentions lie apart, or one is a yes or no."""
-    parts, position, done = [], sentence[0].start, set()
-    for at, unit in enumerate(sentence):
-        if unit.leaves and unit.slot not in done:
-            last = max(index for index, other in enumerate(sentence) if other.slot == unit.slot)
-            between = [other for other in sentence[at:last] if other.slot != unit.slot]
-            if (
-                any(o.leaves or study.wording.is_content(o.key) for o in between)
-                or study.slots[unit.slot].type == "bool"
-            ):
+def _delexicalized(sentence: Sentence, slots: Slots) -> str:
+    """Returns the sentence with a variable for each slot, or "" if a slot's mentions lie apart or can't be replaced."""
+    template, at = "", 0
+    while at < len(sentence):
+        unit, last = sentence[at], at
+        if unit.leaves:
+            slot, last = slots[unit.slot], max(index for index, other in enumerate(sentence) if other.slot == unit.slot)
+            is_split = any(other.has("value", "content") and other.slot != unit.slot for other in sentence[at:last])
+            is_owner = any(other.has("possessive") for other in sentence[last + 1 : last + 2])
+            if is_split or is_owner or slot.type == "bool" or not slot.is_printable:
                 return ""
-            if last + 1 < len(sentence) and sentence[last + 1].key == "'s":
-                return ""
-            variable = unit.slot if unit.slot in study.deciding else f"{unit.slot}.value"
-            parts += [as_template(piece.text[position : unit.start]), f"{{{{ {variable} }}}}"]
-            position = sentence[last].end
-            done.add(unit.slot)
-    missing = {leaf.top for leaf in piece.leaves if leaf.mentions} - done - study.deciding
-    return "" if missing else "".join(parts) + as_template(piece.text[position : sentence[-1].end])
+            template += unit.gap + printed(slot.name if slot.mode == "deciding" else f"{slot.name}.value")
+        else:
+            template += unit.gap + escaped(unit.text)
+        at = last + 1
+    return template.strip()

@@ -1,147 +1,97 @@
-"""How an act's sentences open: "I recommend NAME", "There is no THING that", "Would you like a THING that"."""
+"""An act's templates that take any slots: an opening, and then the slots' predicates as a list."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
-from itertools import islice
 from typing import NamedTuple
 
-from ...compiler.spec.bundle import Act
-from .alignment import Piece, Sentence, Unit, is_question
-from .sentences import is_familiar, source_of, strays
-from .study import Study
+from .alignment import Piece, Sentence, commonest, is_question, search
+from .sentences import is_reusable, template_of
+from .speech import Speech
+from .statements import printed
+
+_TEXTS_PER_LEAD = 3  # a statement gets an opening only if one text in this many has one
 
 
-class Lead(NamedTuple):
-    words: str  # what stands before the name or the noun
-    end: str = "."
-    is_clause: bool = True  # false for "Every", which leaves the verb to the slots
-    addressed: bool = False  # whether it speaks of what the user wants, and not of what there is
-    link: str = ""  # what stands between the name and the noun: "is the only"
-
-    def of_thing(self, study: Study, thing: str) -> str:
-        rest = study.wording.phrase("that") if self.is_clause else "{{ rest }}"
-        words, _, last = self.words.rpartition(" ")
-        if last in study.wording.words.indefinite and thing[0].isalpha():
-            last = study.wording.language.article(thing)
-        return f"{words} {last} {thing} {rest}{self.end}".lstrip()
-
-    def about(self, study: Study, name: str, thing: str) -> list[str]:
-        """The templates for a named thing: with other slots, and without."""
-        wording = study.wording
-        if self.link:
-            return [f"{name} {self.link} {thing} {wording.phrase('that')}.", f"{name} {self.link} {thing}."]
-        if self.words:
-            return [f"{self.words} {name}{self.end}"]  # the language's `more_slots` says the others
-        return [f"{name} {{{{ rest }}}}.", wording.phrase("named", name=name, thing=thing)]
+class ActTraits(NamedTuple):
+    name: str
+    label: str
+    pieces: list[Piece]
+    keys: set[str]  # the content words of its name
+    claim: str  # a word of its name that changes what is claimed, such as "only"
+    own: set[str]  # words that other acts' texts seldom have
+    habits: set[str]  # words that many of its texts have
+    denies: bool
+    offers_choice: bool
+    asks: bool  # whether it states its slots in a question
+    wants: bool  # whether it asks for slots, so that the values are the user's
 
 
-def named_lead(study: Study, act: Act, pieces: list[Piece], asks: bool) -> Lead | None:
-    """An opening that marks the act. Without one, the name itself opens the sentence."""
-    wording, name = study.wording, study.name_keys("act", act.name)
-    leads = Counter[Lead]()
-    for piece, sentence, at in _first_mentions(pieces, lambda unit: unit.slot == study.subject):
-        before = sentence[: at - (at > 0 and sentence[at - 1].key in wording.articles)]
-        keys = {unit.key for unit in before}
-        claim = next((index for index, unit in enumerate(sentence) if unit.key in name & wording.claims), 0)
+def composed_templates(act: ActTraits, pieces: list[Piece], lead: str, speech: Speech) -> list[tuple[str, ...]]:
+    """Returns each template with its conditions. `lead` is the act's opening before the noun, if it has one."""
+    phrase, roles, thing = speech.wording.phrase, speech.roles, speech.thing(act.name)
+    seen, that = {leaf.slot for piece in pieces for leaf in piece.leaves}, phrase("that")
+    end, says = "?" if act.asks else ".", []
+    if roles.subject and not act.denies and (roles.subject in seen or not lead):
+        says += [(text, roles.subject) for text in _named(act, pieces, speech)]
+    if roles.tally and not act.denies and (roles.tally in seen or not lead):
+        opening = phrase("counted", be=speech.finite(speech.wording.be), things=speech.counted(act.name))
+        closing = f" {phrase('ask_which')}" if act.asks else ""
+        says += [(f"{opening}{rest}.{closing}", roles.tally) for rest in (f" {that}", "")]
+    if every := speech.wording.singulars.get(act.claim, "").capitalize():  # the last slot is what holds of them all
+        return [*says, (f"{every} {thing} {that} {printed('last')}.",), (f"{every} {thing} {printed('rest')}.",)]
+    plain = phrase("statement", thing=thing) if speech.nouns.keys() & {"", act.name} else phrase("pronoun")
+    says.append((speech.wording.with_articles(f"{lead} {thing} {that}{end}") if lead else plain,))
+    if thing != speech.noun(act.name) and not act.denies:
+        says.append((f"{lead or phrase('exists')} {thing}{end}", roles.kind))
+    return says
+
+
+def _named(act: ActTraits, pieces: list[Piece], speech: Speech) -> list[str]:
+    """Returns the templates for a named thing. Without an opening that marks the act, the name opens the sentence."""
+    wording, name, thing = speech.wording, printed(f"{speech.roles.subject}.value"), speech.thing(act.name)
+    if act.claim and act.claim not in wording.singulars:
+        claimed = f"{name} {wording.phrase('claimed', claim=act.claim)} {thing}"
+        return [f"{claimed} {wording.phrase('that')}.", f"{claimed}."]
+    leads = []
+    for sentence in (sentence for piece in pieces for sentence in piece.sentences):
+        found = search(wording, "named", tuple(u.tagged("act") if u.key in act.keys else u for u in sentence))
+        fits = found and (found["lead"][-1].has("act") or (act.asks and is_question(sentence)))
+        if found and fits and is_reusable(found["lead"], act.keys, "opinion", "rare"):
+            leads.append(f"{template_of(found['lead'])} {name}{'?' if is_question(sentence) else '.'}")
+    if lead := commonest(sorted(leads, key=len)):
+        return [lead]  # the phrase `more_slots` says the other slots
+    if advice := _advice(act, speech):
+        return [f"{advice} {name}."]
+    return [] if act.asks else [f"{name} {printed('rest')}.", wording.phrase("named", name=name, thing=thing)]
+
+
+def usual_lead(act: ActTraits, pieces: list[Piece], speech: Speech) -> str:
+    """Returns the words before the noun, such as "Sorry, there is no", or "" if the act has none of its own."""
+    wording, named = speech.wording, {speech.roles.subject, speech.roles.tally}
+    if act.wants or act.claim:
+        return wording.phrase("wanted") if act.wants else wording.phrase("claimed_one", claim=act.claim)
+    pieces, leads = [piece for piece in pieces if named.isdisjoint(leaf.slot for leaf in piece.leaves)], []
+    for sentence in (sentence for piece in pieces for sentence in piece.sentences if is_question(sentence) == act.asks):
+        words = (search(wording, "lead", sentence) or {}).get("lead")
         if (
-            at < claim <= at + 3
-            and sentence[at + 1].key in wording.copulas
-            and _is_plain(study, piece, sentence[at + 1 : claim])
+            words
+            and is_reusable(words, act.keys, "opinion", "rare")
+            and act.denies == any(u.has("negator") for u in words)
         ):
-            leads[Lead("", link=piece.text[sentence[at + 1].start : sentence[claim].end])] += 10
-        elif before and (keys & name or (asks and is_question(sentence))) and _is_plain(study, piece, before):
-            ends_well = before[-1].key in name or (is_question(sentence) and before[-1].key not in wording.auxiliaries)
-            if ends_well and keys.isdisjoint(wording.negators | wording.conditionals):
-                leads[Lead(source_of(piece, before), sentence[-1].key if is_question(sentence) else ".")] += 1
-    claims = sorted(name & wording.claims)
-    fallback = (
-        Lead("", link=wording.phrase("claimed", claim=claims[0]))
-        if claims and claims[0] not in wording.singulars
-        else None
-    )
-    return _likeliest(leads) or fallback or (None if asks else _advice(study, name))
+            leads += [words] if not act.asks or not words[0].has("speaker") or words[0].has("addressee") else []
+    addressed = any(unit.has("addressee") for words in leads for unit in words)
+    if leads and (act.denies or act.asks or addressed or len(leads) >= max(2, len(pieces) / _TEXTS_PER_LEAD)):
+        return commonest(sorted((_singular(words, speech) for words in leads), key=len)) or ""
+    advice = _advice(act, speech)
+    return advice and f"{advice} {wording.words.indefinite[0]}"
 
 
-def unnamed_lead(study: Study, act: Act, pieces: list[Piece], asks: bool) -> Lead | None:
-    wording, name = study.wording, study.name_keys("act", act.name)
-    if claim := min(name & wording.claims, default=""):
-        general = wording.singulars.get(claim, "").capitalize()
-        return Lead(general, is_clause=False) if general else Lead(wording.phrase("claimed_one", claim=claim))
-    unnamed = [p for p in pieces if all(leaf.slot not in (study.subject, study.count) for leaf in p.leaves)]
-    leads = Counter[Lead]()
-    for piece, words in _openings(study, act, unnamed, asks):
-        if lead := _singular(study, piece, words, "?" if asks else "."):
-            leads[lead] += 1 + any(unit.key in name for unit in words)
-    best = _likeliest(leads)
-    if best and (act.denies or asks or best.addressed or leads.total() >= max(2, len(unnamed) / 3)):
-        return best
-    advice = None if asks or act.denies else _advice(study, name)
-    return advice and advice._replace(words=f"{advice.words} {wording.words.indefinite[0]}")
+def _advice(act: ActTraits, speech: Speech) -> str:
+    verbs = sorted(key for key in act.keys if speech.wording.has(key, "advising"))
+    return speech.wording.phrase("advice", verb=verbs[0]) if verbs and not (act.asks or act.denies) else ""
 
 
-def _openings(study: Study, act: Act, pieces: list[Piece], asks: bool) -> Iterator[tuple[Piece, list[Unit]]]:
-    """The words before the noun and its modifiers, where they say nothing of the values."""
-    wording, noun = study.wording, study.wording.key(study.noun_of(act.name))
-    for piece, sentence, at in _first_mentions(pieces, lambda u: u.slot == study.kind != "" or u.key == noun):
-        words = sentence[:at]
-        while words and (words[-1].leaves or words[-1].owner or words[-1].key in wording.opinions):
-            words.pop()
-        denies = any(unit.key in wording.negators for unit in words)
-        fits = words and denies == act.denies and is_question(sentence) == asks
-        if fits and words[0].key not in wording.conditionals and _is_plain(study, piece, words):
-            yield piece, words
-
-
-def _advice(study: Study, name: set[str]) -> Lead | None:
-    verbs = sorted(name & study.wording.advising)
-    return Lead(study.wording.phrase("advice", verb=verbs[0])) if verbs else None
-
-
-def _first_mentions(pieces: list[Piece], wanted: Callable[[Unit], bool]) -> Iterator[tuple[Piece, Sentence, int]]:
-    for piece in pieces:
-        places = ((piece, s, at) for s in piece.sentences for at, unit in enumerate(s) if wanted(unit))
-        yield from islice(places, 1)
-
-
-def _is_plain(study: Study, piece: Piece, units: list[Unit]) -> bool:
-    return (
-        len(units) <= 12
-        and not any(unit.leaves for unit in units)
-        and not strays(study, piece, units)
-        and is_familiar(study, piece, units)
-    )
-
-
-def _singular(study: Study, piece: Piece, before: list[Unit], end: str) -> Lead | None:
-    """The opening as it stands before a singular noun, if it is one that "that ..." can complete."""
-    wording, last = study.wording, before[-1].key
-    keys = [unit.key for unit in before]
-    is_clause = not (wording.speakers | wording.existentials).isdisjoint(keys)
-    if not is_clause:
-        word = wording.singulars.get(last, last)
-        stands = len(before) == 1 and (last in wording.negators or last in wording.claims)
-        return Lead(word.capitalize(), end, False) if stands else None
-    determined = last in (*wording.words.indefinite, *wording.negators, *wording.singulars, *wording.quantifiers)
-    takes_object = last in wording.prepositions | wording.auxiliaries | wording.plain
-    if not determined and not takes_object:
-        return None
-    if end == "?" and keys[0] in wording.speakers - wording.addressees:
-        return None  # the question came later in the sentence
-    if not wording.existentials.isdisjoint(keys) and wording.copulas.isdisjoint(keys):
-        return None
-    if last in wording.negators and last not in wording.quantifiers:  # "there is not train"
-        return None
-    words = source_of(piece, before).split()
-    for at, word in enumerate(words):
-        beside = {other.lower() for other in words[max(0, at - 1) : at + 2]}
-        if word.lower() in wording.singulars and (beside & wording.existentials or at == len(words) - 1):
-            singular = wording.singulars[word.lower()]
-            words[at] = singular if word.islower() else singular.capitalize()
-    if last in wording.words.indefinite or not determined:
-        words[len(words) - determined :] = wording.words.indefinite[:1]
-    speaker = [key for key in keys if key in wording.speakers | wording.existentials][-1]
-    return Lead(" ".join(words), end, addressed=speaker in wording.addressees)
-
-
-def _likeliest(leads: Counter[Lead]) -> Lead | None:
-    return max(leads, key=lambda lead: (leads[lead], lead.is_clause, -len(lead.words)), default=None)
+def _singular(words: Sentence, speech: Speech) -> str:
+    """Returns the opening as it stands before a singular noun."""
+    singulars, article = speech.wording.singulars, speech.wording.words.indefinite[0]
+    if any(unit.has("existential") for unit in words) and not any(unit.has("speaker") for unit in words[-3:]):
+        words = tuple(unit._replace(text=singulars.get(unit.text.lower(), unit.text)) for unit in words)
+    return template_of(words) + ("" if words[-1].has("quantifier", "indefinite") else f" {article}")

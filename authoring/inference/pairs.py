@@ -19,28 +19,27 @@ NAME = re.compile(r"[^\W\d]\w*")
 _CAMEL_CASE = re.compile(r"\b[A-Za-z][a-z]+(?:[A-Z][a-z]+)+\b")
 
 
-class Pair(NamedTuple):
+class TextPair(NamedTuple):
     line: int
     mr: MR
     text: str
-    query: str | None
 
 
 class Corpus(NamedTuple):
-    pairs: list[Pair]
+    pairs: list[TextPair]
     unreadable: list[Diagnostic]
     spellings: dict[str, str]  # "pricerange" as "price range", where the file writes `priceRange`
     implies_act: bool
 
 
 def read_corpus(rows: Iterable[Row], file: str) -> Corpus:
-    read: list[Pair] = []
+    read: list[TextPair] = []
     unreadable, spellings = [], {}
     for count, row in enumerate(rows, 1):
         if count > MAX_ROWS:
             raise fault("too-large", f"a spec is inferred from at most {MAX_ROWS:,} rows", Span(file), "use a sample")
         try:
-            read.append(Pair(row.line, _nodes_of(row), _text_of(row), row.query))
+            read.append(TextPair(row.line, _nodes_of(row), _text_of(row)))
         except NlgcError as error:
             first = error.diagnostics[0]
             unreadable.append(Diagnostic(first.code, first.message, Span(file, row.line), first.hint, "warning"))
@@ -76,7 +75,7 @@ def _with_act(nodes: MR) -> MR:
 
 
 def _relations(mrs: list[MR]) -> set[str]:
-    """A relation never holds a value. It holds what stands elsewhere as an act, or else always holds several trees."""
+    """Returns the relations. One never holds a value: it holds acts, or else always several trees."""
     holders: dict[str, list[Node]] = defaultdict(list)
     for node in chain.from_iterable(map(walk, mrs)):
         holders[node.name].append(node)
@@ -100,11 +99,11 @@ def _slot(node: Node) -> Node:
     return Node(node.name, node.value, tuple(map(_slot, node.children)))
 
 
-def varied(pairs: list[Pair], limit: int) -> list[Pair]:
-    """At most `limit` pairs, with each act and each slot among them however rare it is."""
+def stratified_sample(pairs: list[TextPair], limit: int) -> list[TextPair]:
+    """Returns at most `limit` pairs, with each act and each slot among them however rare it is."""
     if len(pairs) <= limit:
         return pairs
-    groups: dict[tuple[str, ...], list[Pair]] = defaultdict(list)
+    groups: dict[tuple[str, ...], list[TextPair]] = defaultdict(list)
     for pair in sorted(pairs, key=lambda pair: (len(acts_of(pair.mr)), hash((pair.line, 1)))):
         for act in acts_of(pair.mr):
             for name in [node.name for node in act.children] or [""]:

@@ -1,127 +1,80 @@
-"""What the texts speak of: the slot that names it, the noun for it, and the slot that counts it."""
+"""What the texts speak of: the slot that names it, the slot that counts it, and the noun for it."""
 
 from collections import Counter
-from collections.abc import Callable
+from typing import NamedTuple
 
-from ...compiler.spec.sandbox import TEMPLATE_VARIABLES
-from .alignment import Sentence
-from .study import Study, commonest
+from .alignment import Aligned, commonest, frequencies, mentions_of, search
+from .structure import Slots
+from .wording import Wording
 
-_RESERVED = {*TEMPLATE_VARIABLES, "and", "or", "not", "if", "else", "in", "is", "true", "false", "none", "self"}
-_RESERVED |= {"act", "relation", "many", "thing", "things"}
-
-Test = Callable[[Study, Sentence, int], bool]
-
-
-def is_printable(slot: str) -> bool:
-    """Whether a template can refer to the slot by its name."""
-    return slot.isidentifier() and slot not in _RESERVED
+# The share of its mentions in which a slot must act the role. A kind needs least, as its name must suggest it too.
+_COUNT_SHARE, _SUBJECT_SHARE, _KIND_SHARE = 0.4, 0.25, 0.15
+# A wrong noun would be in every template, so it must be common and well ahead of the next.
+_TEXTS_PER_NOUN, _NOUN_MARGIN = 10, 1.3
+_DOMAIN_NOUN_WEIGHT = 3  # a domain is usually named for its thing
 
 
-def infer_roles(study: Study, domain: str) -> None:
-    wording = study.wording
-    simple = [name for name, slot in study.slots.items() if slot.type in ("text", "number") and not slot.is_list]
-    names = [name for name in simple if name in study.top_level and is_printable(name)]
-    study.count = _fittest(study, names, _counts, 0.4)
-    if study.count:
-        study.slots[study.count].type, study.slots[study.count].open = "number", True
-    names = [name for name in names if name != study.count and not _is_numeric(study, name)]
-    varied = [name for name in names if len(study.values[name]) > min(3, study.values[name].total() / 2)]
-    named = [name for name in names if wording.key(study.name_words["slot", name][-1]) in wording.namings]
-    study.subject = _fittest(study, named, _is_subject, 0.05) or _fittest(study, varied, _is_subject, 0.25)
-    study.subject = study.subject or next(iter(named), "")
-    names = [name for name in names if name != study.subject]
-    sorts = [name for name in names if wording.key(study.name_words["slot", name][-1]) in wording.sorts]
-    study.kind = _fittest(study, sorts, _is_head, 0.15) or _fittest(study, names, _is_head, 0.6)
-    _infer_nouns(study, domain)
-    for sentence in (sentence for text in study.texts for sentence in text.sentences):
+class Roles(NamedTuple):
+    """Each is a slot's name, or empty."""
+
+    subject: str = ""  # names what is spoken of
+    tally: str = ""  # says how many there are
+    kind: str = ""  # says what sort of thing it is
+
+
+def infer_roles(slots: Slots, texts: list[Aligned], wording: Wording) -> Roles:
+    def best(names: list[str], pattern: str, share: float, roles: Roles) -> str:
+        places = mentions_of(with_roles(texts, roles, set()))
+        fits = {n: [n for place in places[n] if search(wording, pattern, *place) is not None] for n in names}
+        common = [n for n in names if n not in roles and len(fits[n]) >= share * len(places[n])]
+        return commonest(fit for name in common for fit in fits[name]) or ""
+
+    def ending_in(tag: str) -> list[str]:
+        return [name for name in words if wording.has(slots[name].label.split()[-1], tag)]
+
+    simple = [s for s in slots.values() if s.is_top and s.is_printable and not (s.is_list or s.negates or s.parts)]
+    simple = [slot for slot in simple if slot.type != "bool" and slot.mode in ("", "delex")]
+    roles = Roles(tally=best([slot.name for slot in simple if slot.type != "enum"], "count", _COUNT_SHARE, Roles()))
+    words = [s.name for s in simple if sum(value[:1].isdigit() for value in s.values) <= len(s.values) / 2]
+    named = [name for name in ending_in("naming") if name != roles.tally]
+    varied = [name for name in words if len(slots[name].values) > min(3, slots[name].values.total() / 2)]
+    subject = (
+        best(named, "subject", 0, roles) or next(iter(named), "") or best(varied, "subject", _SUBJECT_SHARE, roles)
+    )
+    roles = roles._replace(subject=subject)
+    return roles._replace(kind=best(ending_in("sort"), "head", _KIND_SHARE, roles))
+
+
+def with_roles(texts: list[Aligned], roles: Roles, nouns: set[str]) -> list[Aligned]:
+    """Returns the texts with a tag on each value that has a role, and `thing` on each of the `nouns`."""
+    tags = {name: (role, "role") for role, name in roles._asdict().items() if name}
+    words = dict.fromkeys(nouns, ("thing",))
+    return [
+        text.mapped(
+            lambda s, at: s[at].tagged(*new) if (new := tags.get(s[at].slot) or words.get(s[at].key)) else s[at]
+        )
+        for text in texts
+    ]
+
+
+def infer_nouns(domain: str, acts: list[str], slots: Slots, texts: list[Aligned], wording: Wording) -> dict[str, str]:
+    """Returns what each act's texts call the thing, and under "" the noun that holds for all. Either may be missing."""
+    excluded = wording.keys(word for slot in slots.values() for word in slot.label.split())
+    sorts = wording.keys(str(unit.leaves[0].value) for text in texts for unit in text.units if unit.has("kind"))
+    excluded |= sorts if len(sorts) > 1 else set()  # "college" is one of the sorts, and is not true of them all
+    singulars = {unit.text.lower() for text in texts for unit in text.units if unit.text.isalpha()}
+    candidates, heads = singulars - excluded, Counter[str]()
+    for sentence in (sentence for text in texts for sentence in text.sentences):
         for at, unit in enumerate(sentence):
-            if unit.key in wording.pronouns or unit.slot == study.subject != "":
-                _learn_verb(study, sentence, at)
-
-
-def _fittest(study: Study, names: list[str], test: Test, share: float) -> str:
-    """The slot that passes the test most often, among those that pass it in this share of their mentions."""
-    results = {name: [test(study, *place) for place in study.mentions(name)] for name in names}
-    return commonest(+Counter({n: sum(r) for n, r in results.items() if sum(r) >= share * len(r)})) or ""
-
-
-def _is_numeric(study: Study, slot: str) -> bool:
-    return sum(value[:1].isdigit() for value in study.values[slot]) > len(study.values[slot]) / 2
-
-
-def _key(sentence: Sentence, at: int) -> str:
-    return sentence[at].key if 0 <= at < len(sentence) else ""
-
-
-def _is_subject(study: Study, sentence: Sentence, at: int) -> bool:
-    wording = study.wording
-    opens = at == 0 or (at <= 4 and not any(u.leaves or u.key in wording.prepositions for u in sentence[:at]))
-    following = [_key(sentence, at + 1), _key(sentence, at + 2) if at < 2 else ""]
-    return opens and any(key in wording.auxiliaries or key in wording.verbs for key in following)
-
-
-def _counts(study: Study, sentence: Sentence, at: int) -> bool:
-    """As in "there are 3"."""
-    wording = study.wording
-    before = [unit.key for unit in sentence[max(0, at - 3) : at] if unit.key not in wording.claims][-2:]
-    is_number = sentence[at].key.isdigit() or sentence[at].key in (*wording.numbers.values(), *wording.claims)
-    opens = len(before) == 2 and before[0] in wording.existentials | wording.speakers
-    return is_number and opens and before[1] not in wording.determiners | wording.prepositions
-
-
-def _is_head(study: Study, sentence: Sentence, at: int) -> bool:
-    """Whether the unit ends a noun phrase that tells what sort of thing is meant: "is a cheap hotel", "3 hotels"."""
-    wording = study.wording
-    if at + 1 < len(sentence) and not sentence[at + 1].leaves and wording.is_noun(sentence[at + 1].key):
-        return False
-    for back in range(at - 1, max(-1, at - 6), -1):
-        unit = sentence[back]
-        if unit.slot and unit.slot in (study.count, study.subject):
-            return unit.slot == study.count or back == at - 1
-        if unit.key in wording.words.indefinite or unit.key in wording.negators:
-            is_attribute = _key(sentence, back - 1) in wording.owning | wording.prepositions | wording.connectives
-            return not is_attribute or any(earlier.key in wording.speakers for earlier in sentence[:back])
-        if not unit.leaves and (not wording.is_content(unit.key) or unit.key in wording.relators | wording.verbs):
-            return False
-    return False
-
-
-def _infer_nouns(study: Study, domain: str) -> None:
-    wording, heads = study.wording, _heads(study)
+            if unit.has("nominal", "kind") and not unit.has("opinion") and unit.key in candidates:
+                is_head = search(wording, "head", sentence, at) is not None
+                weight = _DOMAIN_NOUN_WEIGHT if unit.key in wording.key(domain.replace("_", " ")).split() else 1
+                heads[unit.key] += weight * (2 if is_head else search(wording, "definite", sentence, at) is not None)
     # In `hotel_inform` and `train_inform`, each act speaks of its own thing, and no one noun is true of both.
-    firsts = Counter(study.name_words["act", name][0] for name in study.acts if "_" in name)
-    nouns = {word for word, acts in firsts.items() if acts > 1 and study.frequency[wording.key(word)]}
-    if len(nouns) > 1 and any(heads[wording.key(noun)] for noun in nouns):
-        study.act_nouns = {name: first for name in study.acts if (first := study.name_words["act", name][0]) in nouns}
-    for key in heads.keys() & wording.key(domain.replace("_", " ")).split():
-        heads[key] *= 3
-    ranked = [*heads.most_common(2), ("", 0), ("", 0)]
-    stands_out = ranked[0][1] >= max(2, len(study.texts) / 10, 1.3 * ranked[1][1])
-    study.has_noun = stands_out and not study.act_nouns
-    study.noun = ranked[0][0] if study.has_noun else wording.phrase("thing")
-
-
-def _heads(study: Study) -> Counter[str]:
-    wording, heads = study.wording, Counter[str]()
-    excluded = {key for name in study.slots for key in study.name_keys("slot", name)}
-    excluded |= wording.opinions | wording.plain
-    if len(sorts := wording.keys(study.values[study.kind])) > 1:
-        excluded |= sorts  # "college" is one of the sorts, and is not true of them all
-    for sentence in (sentence for text in study.texts for sentence in text.sentences):
-        for at, unit in enumerate(sentence):
-            is_word = not unit.leaves and wording.is_noun(unit.key)
-            if unit.key.isalpha() and unit.key not in excluded and (is_word or unit.slot == study.kind != ""):
-                ends = not wording.is_noun(_key(sentence, at + 1)) and not any(u.leaves for u in sentence[at + 1 :][:1])
-                definite = ends and _key(sentence, at - 1) in wording.determiners
-                heads[unit.key] += 2 if _is_head(study, sentence, at) else definite
-    return heads
-
-
-def _learn_verb(study: Study, sentence: Sentence, subject: int) -> None:
-    """The word in "it serves lunch": it follows a subject, has the ending of the third person, and has an object."""
-    if subject + 2 < len(sentence) and not (word := sentence[subject + 1]).leaves:
-        wording, after = study.wording, sentence[subject + 2]
-        is_third_person = word.text == wording.language.plural(word.key) and wording.is_content(word.key)
-        if is_third_person and after.key not in wording.auxiliaries and after.key[0].isalnum():
-            wording.verbs.add(word.key)
+    firsts = {act: act.partition("_")[0] for act in acts if "_" in act}
+    used = frequencies(texts) + heads
+    nouns = {word for word, count in Counter(firsts.values()).items() if count > 1 and used[wording.key(word)]}
+    if len(nouns) > 1 and any(heads[noun] for noun in nouns):
+        return {act: first for act, first in firsts.items() if first in nouns}
+    (noun, count), (_, second), *_ = [*heads.most_common(2), ("", 0), ("", 0)]
+    return {"": noun} if count >= max(2, len(texts) / _TEXTS_PER_NOUN, _NOUN_MARGIN * second) else {}

@@ -2,74 +2,110 @@
 
 import re
 from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from ...compiler.spec.bundle import Act, Relation, Slot
+from ...compiler.spec.sandbox import TEMPLATE_VARIABLES
 from ...dsl.diagnostics import fault
-from ...dsl.mr import MR, SPECIAL_SPELLINGS, Node, Quoted, Special, Value, acts_of, walk
-from .pairs import IMPLIED_ACT, Corpus, Pair
-from .study import Study
+from ...dsl.mr import SPECIAL_SPELLINGS, Node, Quoted, Special, walk
+from .pairs import IMPLIED_ACT, Corpus
+from .statements import block, literal, printed, todo
+from .wording import Wording
 
 MAX_NAMES = 500
 # Longer runs of digits, and those that start with 0, are identifiers.
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,3})(?:\.\d+)?")
+_RESERVED = {*TEMPLATE_VARIABLES, "and", "or", "not", "if", "else", "in", "is", "true", "false", "none", "self"}
+_RESERVED |= {"act", "relation", "many", "thing"}
 
 
-def infer_structure(study: Study, corpus: Corpus) -> list[Pair]:
-    """Returns the pairs, with each value in the form of its slot's type."""
+@dataclass(frozen=True)
+class SlotDraft:
+    name: str
+    type: str = "text"  # or "number", "bool", "enum", "nested"
+    values: Counter[str] = field(default_factory=Counter)
+    parts: tuple[str, ...] = ()
+    is_list: bool = False
+    is_top: bool = True  # whether it stands directly in an act
+    negates: str = ""  # `condition`, for `condition_not`
+    label: str = ""  # its name in words
+    is_label_stated: bool = False  # whether the texts say "the LABEL is VALUE"
+    topic: str = ""  # the words that a bool is about
+    mode: str = ""  # how its values reach the text: "delex", "silent", "deciding", or else as they are listed
+    lines: tuple[str, ...] = ()  # its statements so far
+
+    def adding(self, *lines: str) -> "SlotDraft":
+        return replace(self, lines=(*self.lines, *lines))
+
+    @property
+    def is_printable(self) -> bool:
+        """Whether a template can refer to the slot by its name."""
+        return self.name not in _RESERVED
+
+    @property
+    def template(self) -> str:
+        """The template of its bare value."""
+        by_parts = self.parts and _RESERVED.isdisjoint(self.parts)
+        return " ".join(printed(f"{part}.value") for part in self.parts) if by_parts else printed("value")
+
+    def declaration(self) -> list[str]:
+        if self.parts:
+            return block(f"slot {self.name}", [", ".join(f"{literal(part)}?" for part in self.parts), *self.lines])
+        kind = ("list of " if self.is_list else "") + self.type + (" open" if self.type in ("number", "enum") else "")
+        return block(f"slot {self.name}: {f'not {self.negates}' if self.negates else kind}", list(self.lines))
+
+
+Slots = dict[str, SlotDraft]
+
+
+class Structure(NamedTuple):
+    acts: list[str]
+    relations: list[str]
+    slots: Slots
+
+
+def infer_structure(corpus: Corpus, wording: Wording) -> Structure:
     nodes: dict[str, list[Node]] = defaultdict(list)
-    names = [IMPLIED_ACT] * corpus.implies_act  # an MR without an act is read as the first one
-    for pair in corpus.pairs:
-        for node in walk(pair.mr):
-            if node.kind == "relation":
-                study.relations.setdefault(node.name, Relation(name=node.name))
-            elif node.kind == "slot":
-                nodes[node.name].append(node)
-        names += [act.name for act in acts_of(pair.mr)]
-        study.top_level.update(node.name for act in acts_of(pair.mr) for node in act.children)
-    order = dict.fromkeys([*names[: corpus.implies_act], *(name for name, _ in Counter(names).most_common())])
-    if len(order) + len(nodes) + len(study.relations) > MAX_NAMES:
+    for node in (node for pair in corpus.pairs for node in walk(pair.mr)):
+        nodes[node.kind].append(node)
+    # An MR without an act is read as the first one.
+    commonest = [name for name, _ in Counter(act.name for act in nodes["act"]).most_common()]
+    acts = list(dict.fromkeys([IMPLIED_ACT] * corpus.implies_act + commonest))
+    relations = list(dict.fromkeys(node.name for node in nodes["relation"]))
+    uses: dict[str, list[Node]] = defaultdict(list)
+    for node in nodes["slot"]:
+        uses[node.name].append(node)
+    if len(acts) + len(uses) + len(relations) > MAX_NAMES:
         hint = "check that the file's MRs are in a column named `mr`"
         raise fault("too-large", f"an inferred spec has at most {MAX_NAMES} acts, slots and relations", hint=hint)
-    study.acts = {name: Act(name=name) for name in order}
-    study.slots = {name: _slot(study, name, found) for name, found in nodes.items()}
-    pairs = [pair._replace(mr=_typed(study, pair.mr)) for pair in corpus.pairs]
-    for node in (node for pair in pairs for node in walk(pair.mr) if node.kind == "slot"):
-        items = node.value if isinstance(node.value, tuple) else [node.value]
-        study.values[node.name].update(i for i in items if isinstance(i, str) and not isinstance(i, Special))
-    _pair_negations(study)
-    return pairs
+    top = {node.name for act in nodes["act"] for node in act.children}
+    slots = {name: replace(_typed(name, found, wording), is_top=name in top) for name, found in uses.items()}
+    return Structure(acts, relations, _with_negations(slots, wording))
 
 
-def _slot(study: Study, name: str, nodes: list[Node]) -> Slot:
-    slot = Slot(name=name)
-    given = [node.value for node in nodes if not node.children and not isinstance(_special(node.value), Special)]
-    if nested := [node for node in nodes if node.children]:
-        if given:
-            study.todo("slot", name, "some rows give it parts and some a value; a slot takes one form only")
-        if len(nested) >= len(given):
-            slot.type, slot.children = "nested", {part.name: False for node in nested for part in node.children}
-            return slot
-    texts = [value for value in given if isinstance(value, str)]
+def _typed(name: str, nodes: list[Node], wording: Wording) -> SlotDraft:
+    given = [node.value for node in nodes if node.value is not None and not _is_special(node.value)]
+    nested, slot = [node for node in nodes if node.children], SlotDraft(name)
+    if nested and given:
+        slot = slot.adding(*todo("some rows give it parts and some a value; a slot takes one form only"))
+    if nested and len(nested) >= len(given):
+        parts = dict.fromkeys(part.name for node in nested for part in node.children)
+        return replace(slot, type="nested", parts=tuple(parts))
     if not given:
-        study.todo("slot", name, "no row gives it a value, so its type is a guess")
-    elif _are_truths(study, given):
-        slot.type = "bool"
-    elif any(isinstance(value, tuple) for value in given) or _are_lists(texts):
-        slot.is_list = True
-    elif sum(bool(_NUMBER.fullmatch(text)) for text in texts) >= len(given) / 2:
-        slot.type, slot.open = "number", True
-    return slot
+        return slot.adding(*todo("no row gives it a value, so its type is a guess"))
+    words = {str(value).casefold() for value in given}
+    if words <= {*wording.words.true, *wording.words.false} and any(len(word) > 1 for word in words):
+        return replace(slot, type="bool")
+    texts = [value for value in given if isinstance(value, str)]
+    if any(isinstance(value, tuple) for value in given) or _are_lists(texts):
+        lists = [value for value in given if isinstance(value, tuple)] + [text.split(",") for text in texts]
+        return replace(slot, is_list=True, values=Counter(item.strip() for items in lists for item in items))
+    is_number = sum(bool(_NUMBER.fullmatch(text)) for text in texts) >= len(given) / 2
+    return replace(slot, type="number" if is_number else "text", values=Counter(texts))
 
 
-def _special(value: Value) -> Value:
-    if value is None:
-        return Special.ASKED
-    return SPECIAL_SPELLINGS.get(value, value) if type(value) is str else value
-
-
-def _are_truths(study: Study, values: list[Value]) -> bool:
-    words = {str(value).casefold() for value in values}
-    return words <= study.wording.truths.keys() and any(len(word) > 1 for word in words)
+def _is_special(value: object) -> bool:
+    return isinstance(value, Special) or (type(value) is str and value in SPECIAL_SPELLINGS)
 
 
 def _are_lists(texts: list[str]) -> bool:
@@ -81,32 +117,13 @@ def _are_lists(texts: list[str]) -> bool:
     return mixed > len(lists) / 3 and not any(item[:1].isdigit() for items in lists for item in items)
 
 
-def _typed(study: Study, nodes: MR) -> MR:
-    def typed(node: Node) -> Node:
-        if node.kind != "slot" or node.children:
-            return node._replace(children=_typed(study, node.children))
-        slot, value = study.slots[node.name], _special(node.value)
-        if slot.type == "bool" and node.value == Special.UNKNOWN and not isinstance(node.value, Special):
-            value = False
-        elif isinstance(value, Special | tuple):
-            pass
-        elif slot.type == "bool":
-            value = study.wording.truths[str(value).casefold()]
-        elif isinstance(value, bool):
-            value = (study.wording.words.true if value else study.wording.words.false)[0]
-        elif slot.is_list and not isinstance(value, Quoted):
-            value = tuple(item.strip() for item in str(value).split(","))
-        return node._replace(value=value)
-
-    return tuple(map(typed, nodes))
-
-
-def _pair_negations(study: Study) -> None:
-    """`condition_not` holds what `condition` is not."""
-    for name, slot in list(study.slots.items()):
-        base, _, suffix = name.rpartition("_")
-        negates = base and suffix in study.wording.negators and base not in study.negations and slot.type == "text"
-        if negates and study.slots.setdefault(base, Slot(name=base)).type == "text":
-            study.negations[name], slot.negated = base, True
-            study.values[base].update(study.values[name])
-            study.top_level.add(base)
+def _with_negations(given: Slots, wording: Wording) -> Slots:
+    """`condition_not` holds what `condition` is not, and is declared after it."""
+    slots = dict(given)
+    for name in sorted(given, key=len):
+        stem, _, suffix = name.rpartition("_")
+        base = slots.get(stem, SlotDraft(stem))
+        if stem and suffix in wording.words.negators and given[name].type == base.type == "text" and not base.negates:
+            slots[stem] = replace(base, values=base.values + given[name].values, is_top=True)
+            slots[name] = replace(slots.pop(name), negates=stem)
+    return slots

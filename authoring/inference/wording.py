@@ -1,130 +1,101 @@
-"""The words and fallback sentences of one language, read from its rule files."""
+"""The word classes, word order and fallback sentences of one language, read from its rule files."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from string import Template
 
-from ...compiler.checks.tokens import Tokenizer
-from ...compiler.spec.blocks import read_block
-from ...compiler.spec.bundle import Part
-from ...compiler.spec.language import Language, pairs
-from ...compiler.spec.notes import Notes
-from ...dsl.diagnostics import NlgcError
+from ...compiler.domain import Domain
+from ...compiler.spec.language import pairs
 from ...dsl.parser import parse
 from ...runtime.files import read_text
 from ...runtime.specs import compile_file
 
 
-class WordClasses(Part):
-    """`en.nlg` explains each list."""
-
-    plain: list[str]
-    opinions: list[str]
-    claims: list[str]
-    relators: list[str]
-    sorts: list[str]
-    directions: list[str]
-    third_persons: list[str]
-    advising: list[str]
-    plural_verbs: list[str]
-    namings: list[str]
-    verbs: list[str]
-    addressees: list[str]
-    quantifiers: list[str]
-    polite: list[str]
-    nouns: list[str]
-    copulas: list[str]
-    owning: list[str]
-    speakers: list[str]
-    pronouns: list[str]
-    existentials: list[str]
-    conditionals: list[str]
-    partitives: list[str]
-    singulars: list[str]
+def compiled(source: str) -> Domain:
+    return Domain(compile_file("inferred.nlg", source).checked_bundle())
 
 
 class Wording:
-    """Each set holds keys, as the checks' tokenizer makes them."""
+    """Words are compared by their keys, as the checks' tokenizer makes them."""
 
     def __init__(self, code: str) -> None:
-        bundle = compile_file("wording.nlg", f"domain wording\nlanguage {code}\nact inform").checked_bundle()
-        self.code, self.words = code, bundle.words
-        classes, self._phrases = _read_rules(Path(__file__).with_name(f"{code}.nlg"))
-        self._irregular = pairs(classes.third_persons)
-        spellings = [*self.words.spellings, *(f"{form} = {verb}" for verb, form in self._irregular.items())]
-        self.tokenizer = Tokenizer(self.words.model_copy(update={"spellings": spellings}))
-        self.language, self.key = Language(code, bundle.words), self.tokenizer.key
-        words, keys = bundle.words, self.keys
-        self.articles, self.prepositions = keys(words.articles), keys(words.prepositions)
-        self.determiners, self.auxiliaries = keys(words.determiners) | self.articles, keys(words.auxiliaries)
-        self.negators, self.alternatives = keys(words.negators), keys(words.alternatives)
-        self.connectives = keys([*words.additives, *words.contrasts, *words.conjunctions]) | self.alternatives
-        self.plain, self.opinions, self.claims = keys(classes.plain), keys(classes.opinions), keys(classes.claims)
-        self.relators, self.verbs = keys(classes.relators), set(keys(classes.verbs))
-        self.nouns, self.polite = keys(classes.nouns), keys(classes.polite)
-        self.addressees, self.quantifiers = keys(classes.addressees), keys(classes.quantifiers)
-        self.copulas, self.owning = keys(classes.copulas), keys(classes.owning)
-        self.speakers, self.pronouns = keys(classes.speakers), keys(classes.pronouns)
-        self.existentials, self.conditionals = keys(classes.existentials), keys(classes.conditionals)
-        self.partitives, self.singulars = keys(classes.partitives), pairs(classes.singulars)
-        self.sorts, self.directions = keys(classes.sorts), pairs(classes.directions)
-        self.advising = keys(classes.advising)
-        self._plural_verbs = pairs(classes.plural_verbs)
-        self.namings = keys(classes.namings)
-        self.numbers = pairs(words.numbers)
-        self.truths = dict.fromkeys(words.true, True) | dict.fromkeys(words.false, False)
-        self._participle_endings = tuple(words.participles)
-        self.past_ending = words.participles[0]
-        neutral = [key for key in keys(words.neutral) if " " not in key]
-        self._grammatical = {*self.tokenizer.function, *neutral, *self.negators, *(self.connectives - self.claims)}
+        statements = parse(read_text(Path(__file__).with_name(f"{code}.nlg")), f"{code}.nlg")[0]
+        lists = {setting.texts[0]: setting.texts[1:] for statement in statements for setting in statement.body}
+        self._phrases = {found.texts[0]: found.texts[1] for found in statements if found.rule == "phrase"}
+        self._third_persons, self.plural_verbs = pairs(lists.pop("third_persons")), pairs(lists.pop("plural_verbs"))
+        self.singulars = pairs(lists.pop("singulars"))
+        self.be, self.have, self.do, self.go = (self._phrases[verb] for verb in ("be", "have", "do", "go"))
+        domain = compiled(f"domain wording\nlanguage {code}\nact inform")
+        self.language, self.words, self.key = domain.language, domain.bundle.words, domain.checker.tokenizer.key
+        words = self.words
+        lists |= {
+            "article": words.articles,
+            "indefinite": words.indefinite,
+            "determiner": [*words.determiners, *words.articles],
+            "preposition": words.prepositions,
+            "auxiliary": words.auxiliaries,
+            "negator": words.negators,
+            "connective": [*words.additives, *words.contrasts, *words.conjunctions, *words.alternatives],
+            "function": [*domain.checker.tokenizer.function, *words.neutral],
+            "number": pairs(words.numbers).values(),
+        }
+        # A verb may lose its last letter to an ending.
+        self._verbs = {stem + end: v for v in lists["verb"] for stem in (v, v[:-1]) for end in words.participles}
+        finite = {self.key(form): verb for verb in lists["verb"] for form in (verb, self.third_person(verb))}
+        self._verbs |= finite
+        self._listed: dict[str, set[str]] = defaultdict(set)
+        for tag, listed in [*lists.items(), ("verb", finite)]:
+            for key in self.keys(listed):
+                self._listed[key].add(tag)
+        self.tags, self.pattern = cache(self._tags), cache(self._pattern)
 
-    def keys(self, phrases: Iterable[str]) -> frozenset[str]:
-        return frozenset(map(self.key, phrases))
+    def keys(self, phrases: Iterable[str]) -> set[str]:
+        return set(map(self.key, phrases))
 
-    def is_content(self, key: str) -> bool:
-        """Whether the checks would refuse the word in a spec that does not mention it."""
-        return key[:1].isalnum() and key not in self._grammatical
+    def _tags(self, key: str) -> frozenset[str]:
+        """Returns the word's classes. A `content` word is one that the checks refuse unless the spec mentions it."""
+        tags = set(self._listed.get(key, ()))
+        if key[:1].isdigit():
+            tags.add("number")
+        if len(key) > 4 and key.endswith(tuple(self.words.participles)):
+            tags |= {"participle", "past" if key.endswith(self.words.participles[0]) else "progressive"}
+        if key[:1].isalnum() and not tags & {"function", "negator"} and ("claim" in tags or "connective" not in tags):
+            tags.add("content")
+            if not tags & {"relator", "verb", "plain", "participle", "claim"}:
+                tags.add("nominal")
+        return frozenset(tags)
 
-    def is_participle(self, key: str) -> bool:
-        return len(key) > 4 and key.endswith(self._participle_endings)
+    def has(self, word: str, *tags: str) -> bool:
+        return not self.tags(self.key(word)).isdisjoint(tags)
 
-    def is_noun(self, key: str) -> bool:
-        """Or an adjective: any content word that does not begin a new phrase."""
-        leads = key in self.relators or key in self.verbs or key in self.plain or self.is_participle(key)
-        return self.is_content(key) and not leads and key not in self.claims
+    def content_keys(self, words: Iterable[str]) -> set[str]:
+        return {key for key in self.keys(words) if "content" in self.tags(key)}
 
-    def verb_of(self, key: str) -> str:
-        """The known verb that the word is a form of, if there is one."""
-        stems = [key.removesuffix(ending) for ending in self._participle_endings]
-        stems = [stem for stem in stems if stem != key]
-        # A verb may lose its last letter before an ending.
-        return min((verb for verb in self.verbs if verb == key or verb in stems or verb[:-1] in stems), default="")
+    def verb_of(self, word: str) -> str:
+        """Returns the known verb that the word is a form of, or ""."""
+        return self._verbs.get(self.key(word), "")
 
     def third_person(self, verb: str) -> str:
-        return self._irregular.get(verb) or self.language.plural(verb)
-
-    def plural_verb(self, verb: str) -> str:
-        if verb in self._plural_verbs:
-            return self._plural_verbs[verb]
-        return next((base for base in sorted(self.verbs) if self.third_person(base) == verb), verb)
+        return self._third_persons.get(verb) or self.language.plural(verb)
 
     def phrase(self, which: str, /, **parts: str) -> str:
-        """An article in the phrase agrees with the part after it."""
+        return self.with_articles(Template(self._phrases[which]).substitute(parts))
 
-        def agreeing(match: re.Match[str]) -> str:
-            following = parts.get(match[2], "")
-            fits = match[1] in self.words.indefinite and following[:1].isalpha()
-            return f"{self.language.article(following)} ${match[2]}" if fits else match[0]
+    def with_articles(self, text: str) -> str:
+        """Returns the text with each indefinite article agreeing with the word after it."""
+        return re.sub(rf"\b{self.words.indefinite[0]}(?= (\w+))", lambda found: self.language.article(found[1]), text)
 
-        return Template(re.sub(r"(\w+) \$(\w+)", agreeing, self._phrases[which])).substitute(parts)
+    def _pattern(self, name: str) -> re.Pattern[str]:
+        """Compiles a pattern of the rule file, for a sentence that is written as `< tag tag >< tag >`."""
 
+        def word(found: re.Match[str]) -> str:
+            tests = (f"(?{'!' if test[0] == '!' else '='}[^>]* (?:{test.lstrip('!')}) )" for test in found[1].split())
+            return f"(?:<{''.join(tests)}[^>]*>)".replace(" ", r"\s")
 
-def _read_rules(path: Path) -> tuple[WordClasses, dict[str, str]]:
-    statements, faults = parse(read_text(path), str(path))
-    notes = Notes()
-    block = next(statement for statement in statements if statement.rule == "words")
-    classes = read_block(WordClasses, {name: [] for name in WordClasses.model_fields}, block, notes)
-    if faults or notes.diagnostics or classes is None:
-        raise NlgcError(*faults, *notes.diagnostics)
-    return classes, {phrase.texts[0]: phrase.texts[1] for phrase in statements if phrase.rule == "phrase"}
+        source = self._phrases[f"{name}_pattern"]
+        while "$" in source:
+            source = Template(source).substitute(self._phrases)
+        return re.compile(re.sub(r"(?<!\?P)<([^>]*)>", word, source), re.VERBOSE)

@@ -171,7 +171,7 @@ class Expectation:
         return Verdict(problems, mentions, required, len(reading.unsaid), options)
 
     def familiarity(self, text: str) -> float:
-        """Returns 1 if the examples and the template attest all of the text's phrasing, and less for each part that is new."""
+        """Returns 1 if the examples and the template attest all of the phrasing, and less for each new part."""
         return 1 / (1 + sum(1 for _ in self._new_phrasings(self.read(text[:MAX_TEXT_CHARACTERS]))))
 
     def _new_phrasings(self, reading: Reading) -> Iterator[Problem]:

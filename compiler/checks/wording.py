@@ -1,4 +1,4 @@
-"""The rules on what a text says besides its values: added words, its act, its relations, and how it uses known words."""
+"""The rules on what a text says besides its values: added words, its act, its relations, its use of known words."""
 
 import re
 from collections.abc import Iterator, Mapping

@@ -29,7 +29,9 @@ _MAY_OMIT = frozenset(["other-words", "connective", "act-cue", "unclear-negation
 
 @cache
 def shared_model() -> CrossEncoder:
-    with explained(BASE, "the judge downloads it on first use; on a machine without a network, copy the HF_HOME folder"):
+    with explained(
+        BASE, "the judge downloads it on first use; on a machine without a network, copy the HF_HOME folder"
+    ):
         return CrossEncoder()
 
 
@@ -39,7 +41,7 @@ def assessment(template: str, text: str) -> Assessment:
 
 
 def findings(checker: Checker, premise: Premise, mr: MR, text: str, doubts: list[Problem]) -> list[Problem]:
-    """Returns what is wrong with `text`, which the model reads as `premise`. None of the `doubts` is, unless returned."""
+    """Returns what is wrong with `text`, which the model reads as `premise`. That settles the other `doubts`."""
     if premise.text == premise.template:
         return []
     scores, end = assessment(premise.template, premise.text), (len(text), len(text))

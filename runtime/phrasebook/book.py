@@ -158,7 +158,9 @@ class Phrasebook:
     def _signed(self, entry: Entry, old: list[Entry], by: str, comment: str) -> Entry:
         """A decision that stands already keeps its reviewer and time."""
         signed = next((e for e in old if e.at and e[:6] == entry[:6]), entry._replace(by=_reviewer(by), at=_now()))
-        return signed._replace(comment=comment or signed.comment, judged=entry.judged).sealed(self._staleness.fingerprints)
+        return signed._replace(comment=comment or signed.comment, judged=entry.judged).sealed(
+            self._staleness.fingerprints
+        )
 
     def _sentence(self, mr: MR, text: str, contents: Contents, comment: str = "") -> "Sentence":
         from .decisions import Sentence, refuse_unfit

@@ -39,9 +39,9 @@ def renew(file: PhrasebookFile, staleness: Staleness, everything: bool = False) 
         is_unread = entry.status == "checked" and not entry.judged and staleness.judge.reads
         if everything or is_unread or not staleness.is_sealed(entry):
             current = staleness.refiled(entry)
-            if entry.status == "checked" and staleness.judge.reads:
-                if everything or is_unread or staleness.recheck(current, current.when):
-                    current = staleness.judged(current)
+            may_read = entry.status == "checked" and staleness.judge.reads
+            if may_read and (everything or is_unread or staleness.recheck(current, current.when)):
+                current = staleness.judged(current)
             if current and not staleness.recheck(current, current.when):
                 fates[entry] = current.sealed(staleness.fingerprints)
             elif entry.status == "checked" or staleness.is_sealed(entry):

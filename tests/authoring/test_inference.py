@@ -154,6 +154,13 @@ def test_slots_with_like_values_are_told_apart_by_their_words(tmp_path):
     assert not domain.checker.check(domain.read(mr), "The ferry goes from Arran to Islay.").ok
 
 
+def test_the_noun_is_spelled_as_the_texts_spell_it(tmp_path):
+    rows = [(f"inform(count={n})", f"There are {n} minibuses.") for n in (2, 3, 4, 5)]
+    rows += [(f"inform(fare=${n})", f"There is a minibus that costs ${n}.") for n in (6, 7)]
+    domain = compiled(inferred_from(tmp_path, rows).source)
+    assert answer(domain, "inform(count=1, fare=$9)") == "There is 1 minibus that costs $9."
+
+
 def test_relations_nested_slots_and_lists(tmp_path):
     rows = [
         (
