@@ -17,6 +17,8 @@ MAX_DEPTH = 64
 MAX_DOCUMENT = 200_000_000
 
 _GAP = re.compile(r"(?:[\s,]++|(?:#|//).*+)*+")
+# A string, a bracket or a comma. Group 1 marks a comma before an opening bracket, which no object can hold.
+_TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[\[\]{}]|,(?=\s*+([\[{])?)')
 _MR_KEYS = {"act", "slots", "relation", "acts"}
 
 
@@ -42,22 +44,42 @@ def json_document_rows(source: str) -> Iterator[Row]:
             value, end = _decoded(source, start)
             yield row_or_error(_row, line, value, source[start:end])
         except NlgcError as error:
-            end = _next_row(source, start)
+            end = _end_of_bad_row(source, start)
             in_array &= end < len(source)
-            yield bad_row(line, error)
+            yield bad_row(line, _with_extent(error, source[start:end].rstrip(", \t\n")))
     if in_array:
         yield bad_row(line, fault("data-json", "the file ends before its closing `]`", hint="was it cut short?"))
 
 
-def _next_row(source: str, start: int) -> int:
-    """Returns where to go on after a bad row: at an object that starts like it, or a line indented no further."""
+def _end_of_bad_row(source: str, start: int) -> int:
+    """Returns where a bad row's brackets close or, if that comes first, where the next row seems to start."""
     with suppress(RecursionError, ValueError):
         return json.JSONDecoder().raw_decode(source, start)[1]
+    depth, limit = 0, _next_row(source, start)
+    for token in _TOKEN.finditer(source, start, limit):
+        depth += (token[0] in "[{") - (token[0] in "]}")
+        if depth < 0:
+            return max(token.start(), start + 1)
+        lacks_brace = depth == 1 and source[start] == "{" and token[1]
+        if lacks_brace or (depth == 0 and token[0] in "]},"):
+            return token.end()
+    return limit
+
+
+def _next_row(source: str, start: int) -> int:
+    """Returns the start of the next object that opens like this row, or of the next line indented no further."""
     before = source[source.rfind("\n", 0, start) + 1 : start]
     indent = len(before) - len(before.lstrip(" \t["))
     openings = re.findall(r'^\{ ?"(?!relation)\w+"', source[start : start + 100])  # Relations can hold one another.
     pattern = "|".join([rf'(?m)^[ \t]{{0,{indent}}}[\[{{"]', *map(re.escape, openings)])
     return found.start() if (found := re.compile(pattern).search(source, start + 1)) else len(source)
+
+
+def _with_extent(error: NlgcError, skipped: str) -> NlgcError:
+    """Adds how much is skipped, since an unclosed quote or bracket can hide the rows that follow it."""
+    problem, lines = error.diagnostics[0], skipped.count("\n") + 1
+    extent = f"{lines:,} lines" if lines > 1 else f"{len(skipped):,} characters"
+    return fault(problem.code, f"{problem.message}; skipped {extent}, with any rows among them", hint=problem.hint)
 
 
 def _decoded(source: str, start: int) -> tuple[Any, int]:

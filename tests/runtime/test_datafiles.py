@@ -168,6 +168,26 @@ def test_a_bad_item_of_an_array_on_one_line_spoils_no_other(read, bad, code):
     assert outcome(read(f'[{bad}, {{"act": "b"}}]', "rows.json")) == [(1, code), (1, {"act": "b"})]
 
 
+@pytest.mark.parametrize(
+    "bad",
+    ['{"mr": oops}', '{"mr": "x(], })" "text": "X."}', '["x()" "X."]', "oops", '{"mr": "x()"', '{"mr": {"x": 1}', "}"],
+)
+def test_rows_of_any_form_are_read_after_a_syntax_error_on_their_line(read, bad):
+    content = f'["a()", {bad}, {{"text": "B.", "mr": "b()"}}, "c()", ["d()", "D."], {{"mr": "e()"}}]'
+    assert [mr for _, mr in outcome(read(content, "rows.json"))] == ["a()", "data-json", "b()", "c()", "d()", "e()"]
+
+
+def test_a_bad_last_item_leaves_its_array_closed(read):
+    assert outcome(read('["a()", oops]\n["b()"]', "rows.json")) == [(1, "a()"), (1, "data-json"), (2, "b()")]
+
+
+def test_an_error_says_how_much_an_unclosed_quote_hides(read):
+    hidden = '{"mr": "a()}, "b()", "c()"'
+    bad, last = read(f'[{hidden}, {{"mr": "d()"}}]', "rows.json")
+    assert f"skipped {len(hidden)} characters" in bad.error.message
+    assert last.mr == "d()"
+
+
 def test_one_mr_a_line(read):
     content = "# mine\ninform(a[1], text, mr)\n\n[__DG_YES__ [__ARG_A__ x, y, z ] ]\n"
     assert outcome(read(content, "rows.txt")) == [(2, "inform(a[1], text, mr)"), (4, content.splitlines()[3])]
