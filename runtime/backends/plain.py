@@ -27,8 +27,6 @@ class PlainDecoder:
 
     @torch.inference_mode()
     def _generate(self, request: Wave, ids: list[int], rows: range) -> list[Completion]:
-        if request.cancelled:
-            return [Sample().ended("dropped")] * len(rows)
         chooser = _Chooser(request, rows, self._codec)
         prompts = torch.tensor([ids] * len(rows), device=self._model.device)
         # A model's own defaults (beams, penalties, forced tokens) would change what the request asks for.

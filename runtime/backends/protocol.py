@@ -19,8 +19,6 @@ class Wave:
     top_p: float = 1.0
     # Given a sample's text so far, up to its last complete word. True ends that sample as `dropped`.
     should_drop: Callable[[str], bool] | None = None
-    # Set by the caller at any time: the samples still running end as `dropped`.
-    cancelled: bool = False
 
 
 class Completion(NamedTuple):

@@ -97,9 +97,7 @@ class Sample(NamedTuple):
         if len(ids) >= request.max_tokens:
             return longer.ended("length")
         words = _complete_words(longer.text)
-        if request.cancelled or (
-            request.should_drop and words != _complete_words(self.text) and request.should_drop(words)
-        ):
+        if request.should_drop and words != _complete_words(self.text) and request.should_drop(words):
             return longer.ended("dropped")
         return longer
 

@@ -138,15 +138,14 @@ def test_doomed_sees_whole_words_and_drops(backend):
     assert seen[-1].endswith("Accra") and len(set(seen)) == len(seen)
 
 
-def test_cancelling_drops_the_rest_and_pull_is_asked_again(backend):
-    short, long, late = Wave(WEATHER, 1, 0, 1), Wave(MID_WORD, 3, 0, 50), Wave(CHAT, 1, 0, 1)
-    queue, finishes = [long, short], []
-    for request, completion in backend.sample(lambda: queue.pop() if queue else None):
-        finishes.append(completion.finish)
-        long.cancelled = True
-        if request is long and len(finishes) == 4:
+def test_pull_is_asked_again_after_a_completion(backend):
+    first, late = Wave(WEATHER, 1, 0, 1), Wave(CHAT, 1, 0, 1)
+    queue, answered = [first], []
+    for request, _ in backend.sample(lambda: queue.pop() if queue else None):
+        answered.append(request)
+        if request is first:
             queue.append(late)
-    assert finishes == ["length", "dropped", "dropped", "dropped", "length"]
+    assert answered == [first, late]
 
 
 def test_a_paused_or_abandoned_run_disturbs_no_other(backend, expected):

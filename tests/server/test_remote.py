@@ -156,12 +156,10 @@ def test_retries_are_bounded_and_the_backend_recovers(model, failure):
     assert sample(backend, Wave(PROMPT, 1, 0, 20))[0].finish == "stop"
 
 
-def test_a_stalled_call_times_out_or_can_be_cancelled(model):
+def test_a_stalled_call_times_out(model):
     model.running.clear()
     with pytest.raises(NlgcError, match="no answer in"):
         ask(model, timeout=0.05, retries=0)
-    request = Wave(PROMPT, 2, 0, 20, cancelled=True)
-    assert [done.finish for done in sample(RemoteBackend("m", model.url), request)] == ["dropped"] * 2
 
 
 def test_calls_run_side_by_side_up_to_the_limit(model):

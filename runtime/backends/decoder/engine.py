@@ -52,9 +52,6 @@ class Branch:
         shared = shared_length(self.prefix, self.prompt[:-1])
         self.path = Path(np.arange(shared), [*self.prompt[shared:], *self.sample.ids])
 
-    def end(self, completion: Completion) -> Finished:
-        return [(self.request, completion)] * len(self.rows)
-
 
 class Engine:
     def __init__(self, network: Network, codec: Codec) -> None:
@@ -66,7 +63,7 @@ class Engine:
         batch = Batch(self)
         try:
             while batch.fill(pull):
-                yield from batch.drop_cancelled() or batch.step()
+                yield from batch.step()
         finally:
             batch.close()
 
@@ -92,14 +89,6 @@ class Batch:
             else:
                 break
         return bool(self._branches())
-
-    def drop_cancelled(self) -> Finished:
-        finished = []
-        for group in (self._admitted, *self._running.values()):
-            for branch in [branch for branch in group if branch.request.cancelled]:
-                group.remove(branch)
-                finished += branch.end(branch.sample.ended("dropped"))
-        return finished
 
     def step(self) -> Finished:
         try:
@@ -171,13 +160,11 @@ class Batch:
             rows_by_token[next(tokens)].append(row)
         finished = []
         for (token, logprob), rows in rows_by_token.items():
-            child = replace(branch, rows=rows, path=Path(branch.path.slots, [token]))
             outcome = branch.sample.extend(token, logprob, branch.request, self._codec)
             if isinstance(outcome, Completion):
-                finished += child.end(outcome)
+                finished += [(branch.request, outcome)] * len(rows)
             else:
-                child.sample = outcome
-                group.append(child)
+                group.append(replace(branch, rows=rows, sample=outcome, path=Path(branch.path.slots, [token])))
         return finished
 
     def _halve_batch(self) -> None:

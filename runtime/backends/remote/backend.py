@@ -2,10 +2,9 @@
 
 import asyncio
 import weakref
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
-from dataclasses import dataclass
-from queue import Empty, SimpleQueue
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from math import ceil
 from threading import Thread, current_thread
 from typing import TYPE_CHECKING
 
@@ -16,15 +15,7 @@ from .endpoint import Endpoint
 if TYPE_CHECKING:
     from .client import Client
 
-_POLL_SECONDS = 0.005  # how soon new work and cancellations are seen while calls are in flight
-
-_Arrivals = SimpleQueue[tuple[Wave, Completion | Exception]]
-
-
-@dataclass
-class _Call:
-    task: Future[None]
-    missing: int
+_POLL_SECONDS = 0.005  # how soon new work is seen while calls are in flight
 
 
 class RemoteBackend:
@@ -44,59 +35,35 @@ class RemoteBackend:
         weakref.finalize(self, _stop, self._loop, thread)
 
     def sample(self, pull: Callable[[], Wave | None]) -> Iterator[tuple[Wave, Completion]]:
-        arrivals: _Arrivals = SimpleQueue()
-        waves: dict[Wave, _Call] = {}
+        running: dict[Future[list[Completion]], Wave] = {}
         try:
             while True:
-                while self._has_room(waves) and (request := pull()):
-                    task = asyncio.run_coroutine_threadsafe(_answer(self._client, request, arrivals), self._loop)
-                    waves[request] = _Call(task, request.count)
-                if not waves:
+                while self._has_room(running.values()) and (wave := pull()):
+                    running[asyncio.run_coroutine_threadsafe(_answer(self._client, wave), self._loop)] = wave
+                if not running:
                     return
-                yield from _dropped(waves)
-                yield from _arrived(waves, arrivals)
+                for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
+                    wave = running.pop(future)
+                    yield from ((wave, completion) for completion in future.result())
         finally:
-            for wave in waves.values():
-                wave.task.cancel()
+            for future in running:
+                future.cancel()
 
-    def _has_room(self, waves: dict[Wave, _Call]) -> bool:
+    def _has_room(self, waves: Iterable[Wave]) -> bool:
         most = self._client.dialect.most_choices
-        return sum(-(-wave.missing // most) for wave in waves.values()) < self.endpoint.concurrency
+        return sum(ceil(wave.count / most) for wave in waves) < self.endpoint.concurrency
 
 
-def _dropped(waves: dict[Wave, _Call]) -> Iterator[tuple[Wave, Completion]]:
-    for request in [request for request in waves if request.cancelled]:
-        wave = waves.pop(request)
-        wave.task.cancel()
-        yield from [(request, Completion("", "dropped"))] * wave.missing
-
-
-def _arrived(waves: dict[Wave, _Call], arrivals: _Arrivals) -> Iterator[tuple[Wave, Completion]]:
-    try:
-        request, outcome = arrivals.get(timeout=_POLL_SECONDS)
-    except Empty:
-        return
-    if request not in waves:
-        return
-    if isinstance(outcome, Exception):
-        raise outcome
-    waves[request].missing -= 1
-    if not waves[request].missing:
-        del waves[request]
-    yield request, outcome
-
-
-async def _answer(client: "Client", request: Wave, arrivals: _Arrivals) -> None:
+async def _answer(client: "Client", request: Wave) -> list[Completion]:
+    """Returns the completions in the order of their rows, so that it doesn't matter which call ends first."""
     # Greedy rows are all alike, and vLLM refuses to be asked for several.
     rows, copies = (request.count, 1) if request.temperature else (1, request.count)
     try:
-        # In the order of their rows, so that a seed gives the same run whichever call ends first.
-        for completion in (await _complete(client, request, range(rows))) * copies:
-            arrivals.put((request, completion))
+        return await _complete(client, request, range(rows)) * copies
     except Exception as error:
         while isinstance(error, ExceptionGroup):
             error = error.exceptions[0]
-        arrivals.put((request, error))
+        raise error from None
 
 
 async def _complete(client: "Client", request: Wave, rows: range) -> list[Completion]:
