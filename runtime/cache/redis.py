@@ -1,6 +1,5 @@
 """The cache that replicas share, in Redis or Valkey."""
 
-from collections.abc import Callable
 from typing import Any
 
 from ...dsl.diagnostics import fault
@@ -27,25 +26,13 @@ class RedisStore:
         try:
             self._client = Redis.from_url(url, retry=Retry(NoBackoff(), 0), **waits)
         except (ValueError, TypeError):  # its message could repeat the URL's password
-            raise fault(
-                "bad-setting", "the cache's URL is not valid", hint="write redis://HOST:PORT/DATABASE"
-            ) from None
+            hint = "write redis://HOST:PORT/DATABASE"
+            raise fault("bad-setting", "the cache's URL is not valid", hint=hint) from None
         self._outage = Outage("the shared cache")
 
     def get(self, key: str) -> str | None:
-        found = self._attempt(lambda: self._client.getrange(_PREFIX + key, 0, _MOST_BYTES))
+        found = self._outage.attempt(lambda: self._client.getrange(_PREFIX + key, 0, _MOST_BYTES))
         return found.decode(errors="replace") if found and isinstance(found, bytes) else None
 
     def put(self, key: str, pattern: str) -> None:
-        self._attempt(lambda: self._client.set(_PREFIX + key, pattern, ex=_LIFE_SECONDS))
-
-    def _attempt(self, command: Callable[[], object]) -> object:
-        if not self._outage.may_try():
-            return None
-        try:
-            result = command()
-        except Exception as error:  # a peer that talks rubbish makes the client raise all kinds of error
-            self._outage.failed(error)
-            return None
-        self._outage.succeeded()
-        return result
+        self._outage.attempt(lambda: self._client.set(_PREFIX + key, pattern, ex=_LIFE_SECONDS))

@@ -12,6 +12,7 @@ from .outage import Outage
 MAX_ANSWERS = 100_000
 
 _BUSY_SECONDS = 2.0
+_SELECT = "SELECT pattern FROM answers WHERE key = ?"
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS answers (age INTEGER PRIMARY KEY, key TEXT UNIQUE NOT NULL, pattern TEXT NOT NULL)"
 )
@@ -24,27 +25,19 @@ class SqliteStore:
 
     def __init__(self, path: Path, limit: int = MAX_ANSWERS) -> None:
         self.path, self.limit = path, limit
-        self._outage, self._thread = Outage(f"the cache at {path}"), local()
+        self._outage, self._thread = Outage(f"the cache at {path}", self._reset), local()
 
     def get(self, key: str) -> str | None:
-        if not self._outage.may_try():
-            return None
-        try:
-            row = self._connection().execute("SELECT pattern FROM answers WHERE key = ?", (key,)).fetchone()
-        except (sqlite3.Error, OSError) as error:
-            return self._failed(error)
-        self._outage.succeeded()
+        row = self._outage.attempt(lambda: self._connection().execute(_SELECT, (key,)).fetchone())
         return str(row[0]) if row else None
 
     def put(self, key: str, pattern: str) -> None:
-        if self._outage.pause and not self._outage.may_try():
-            return
-        try:
-            with self._connection() as connection:
-                row = connection.execute("REPLACE INTO answers (key, pattern) VALUES (?, ?)", (key, pattern))
-                connection.execute("DELETE FROM answers WHERE age <= ?", ((row.lastrowid or 0) - self.limit,))
-        except (sqlite3.Error, OSError) as error:
-            self._failed(error)
+        self._outage.attempt(lambda: self._write(key, pattern))
+
+    def _write(self, key: str, pattern: str) -> None:
+        with self._connection() as connection:
+            row = connection.execute("REPLACE INTO answers (key, pattern) VALUES (?, ?)", (key, pattern))
+            connection.execute("DELETE FROM answers WHERE age <= ?", ((row.lastrowid or 0) - self.limit,))
 
     def _connection(self) -> sqlite3.Connection:
         """One for each thread, and a new one after a fork."""
@@ -57,13 +50,13 @@ class SqliteStore:
             self._thread.connection, self._thread.process = connection, os.getpid()
         return self._thread.connection
 
-    def _failed(self, error: Exception) -> None:
+    def _reset(self, error: Exception) -> None:
+        """Drops the connection, and deletes the file if it is damaged."""
         self._thread.process = self._thread.connection = None
         if getattr(error, "sqlite_errorname", "") in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
             for ending in ("", "-wal", "-shm"):
                 with suppress(OSError):
                     os.unlink(f"{self.path}{ending}")
-        self._outage.failed(error)
 
 
 def _enter_wal_mode(connection: sqlite3.Connection) -> None:
