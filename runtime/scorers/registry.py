@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from importlib.metadata import entry_points
 from math import isfinite
 from typing import TYPE_CHECKING
 
@@ -12,15 +13,13 @@ from ...dsl.mr import MR
 from ..answers import Candidate
 from ..judge import Judge
 from ..ranking import ACT_CLASS
+from .fluency import LanguageModel
+from .similarity import Encoder, Similarity
 
 if TYPE_CHECKING:
     from sacrebleu import BLEU
 
-    from .fluency import LanguageModel
-    from .similarity import Encoder, Similarity
-
 ENTRY_POINTS = "nlgc.scorers"
-
 
 # Its candidates hold the stand-ins that the model saw, so no delexicalized value reaches a scorer.
 Scorer = Callable[[MR, Sequence[Candidate]], Sequence[float]]
@@ -37,8 +36,6 @@ def add_scorer(name: str, scorer: Scorer) -> None:
 
 def scorer_names() -> list[str]:
     """Built in, added, and offered by installed packages. None of them is loaded."""
-    from importlib.metadata import entry_points
-
     return [*SCORERS, *_added, *entry_points(group=ENTRY_POINTS).names]
 
 
@@ -72,13 +69,11 @@ class Scorers:
     def scorer(self, name: str) -> Scorer:
         if scorer := self.by_name.get(name) or _added.get(name):
             return scorer
-        from importlib.metadata import entry_points
-
         for offered in entry_points(group=ENTRY_POINTS, name=name):
             return self.by_name.setdefault(name, offered.load())
         raise fault("unknown-scorer", f"there is no scorer `{name}`", hint=suggest(name, scorer_names()))
 
-    def similarities(self, mr: MR, texts: Sequence[Candidate]) -> "list[Similarity]":
+    def similarities(self, mr: MR, texts: Sequence[Candidate]) -> list[Similarity]:
         return self._encoder.compare(pseudo_reference(self.domain.values, mr), tuple(scored.text for scored in texts))
 
     def _slots(self, mr: MR, texts: Sequence[Candidate]) -> list[float]:
@@ -103,13 +98,9 @@ class Scorers:
         return BLEU(lowercase=True, effective_order=True)
 
     @cached_property
-    def _encoder(self) -> "Encoder":
-        from .similarity import Encoder
-
+    def _encoder(self) -> Encoder:
         return Encoder(self.domain.bundle.generate.encoder)
 
     @cached_property
-    def _language_model(self) -> "LanguageModel | None":
-        from .fluency import LanguageModel
-
+    def _language_model(self) -> LanguageModel | None:
         return LanguageModel(name) if (name := self.domain.bundle.generate.fluency_model) else None
