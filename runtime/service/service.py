@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from threading import Semaphore
@@ -109,10 +108,8 @@ class Service:
         return verdict
 
     async def _slowly(self, served: Served, request: Request, end: float) -> Answer:
-        try:
-            template = served.runtime.template.answer_one(
-                request
-            )  # now, because many deadlines can fall in one instant
+        try:  # now, because many deadlines can fall in one instant
+            template = served.runtime.template.answer_one(request)
         except NlgcError as error:  # a rejected template matters only if it comes to be needed
             template = error
         outcome = await self._pursue(served, request, end) if self._room.acquire(blocking=False) else "overload"
@@ -124,27 +121,15 @@ class Service:
 
     async def _pursue(self, served: Served, request: Request, end: float) -> Settlement:
         """Waits for the slow sources until `end`. The work goes on after that, to fill the cache."""
-        loop = asyncio.get_running_loop()
-        future: asyncio.Future[Settlement] = loop.create_future()
-
-        def resolve(outcome: Settlement) -> None:
-            if not future.done():
-                future.set_result(outcome)
-
-        def settle(outcome: Settlement) -> None:
-            with suppress(RuntimeError):  # the loop has closed
-                loop.call_soon_threadsafe(resolve, outcome)
-
         if served.model is None:
             request = replace(request, sources=tuple(source for source in request.sources if source != "llm"))
-        ticket = Ticket(served.runtime, request, settle)
+        ticket = Ticket(served.runtime, request)
         self._attempting.submit(self._attempt, served, ticket, end - monotonic())
-        timer = loop.call_later(end - monotonic(), resolve, "deadline")
         try:
-            return await future
-        finally:
-            timer.cancel()
-            ticket.awaited = False
+            async with asyncio.timeout(end - monotonic()):
+                return await asyncio.wrap_future(ticket.outcome)
+        except TimeoutError:
+            return "deadline"
 
     def _attempt(self, served: Served, ticket: Ticket, allowed: float) -> None:
         try:

@@ -1,7 +1,8 @@
 """The jobs that wait for a model, and the order in which it takes them."""
 
 from collections import deque
-from collections.abc import Callable
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Literal
@@ -23,10 +24,14 @@ _MOST_BACKGROUND = 4  # a job that nobody waits for joins only a batch smaller t
 class Ticket:
     runtime: Runtime
     request: Request
-    settle: Callable[[Settlement], None]  # from any thread
+    outcome: Future[Settlement] = field(default_factory=Future)  # done once the caller no longer waits
     issued: float = field(default_factory=monotonic)
-    awaited: bool = True
     alone: bool = False  # it was in a batch that failed, and may have been the cause
+
+    def settle(self, outcome: Settlement) -> None:
+        """Gives the caller its outcome, from any thread, unless it has one already or has gone."""
+        with suppress(InvalidStateError):
+            self.outcome.set_result(outcome)
 
 
 class Backlog:
@@ -76,6 +81,6 @@ class Backlog:
 
     def _demote(self) -> None:
         for runtime, queue in list(self._awaited.items()):
-            while queue and not queue[0].awaited:
+            while queue and queue[0].outcome.done():
                 ticket = self._pop(runtime)
                 self._background[runtime, ticket.request.shape.identity, ticket.request.query] = ticket
