@@ -35,12 +35,7 @@ def create_app(service: Service, token: str = "") -> FastAPI:
     app.router.route_class = PlainRoute
     _add_answering(app, service, metrics)
     _add_monitoring(app, service, metrics)
-    app.add_middleware(
-        Guard,
-        token=token,
-        on_status=lambda status: metrics.errors.labels(status).inc(),
-        on_error=lambda error: metrics.failed("server", error),
-    )
+    app.add_middleware(Guard, token=token, metrics=metrics)
     return app
 
 

@@ -1,7 +1,6 @@
 """What every request passes first: the token, and the limits on size, time and number."""
 
 import asyncio
-from collections.abc import Callable
 from functools import lru_cache
 from hmac import compare_digest
 from ipaddress import ip_address
@@ -10,6 +9,7 @@ from urllib.parse import parse_qs
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from .metrics import Metrics
 from .replies import refusal
 
 MAX_BODY_BYTES = 4_000_000  # Rasa sends the whole conversation each time
@@ -29,10 +29,8 @@ def is_loopback(host: str) -> bool:
 
 
 class Guard:
-    def __init__(
-        self, app: ASGIApp, token: str, on_status: Callable[[int], None], on_error: Callable[[Exception], None]
-    ) -> None:
-        self._app, self._token, self._on_status, self._on_error = app, token.encode(), on_status, on_error
+    def __init__(self, app: ASGIApp, token: str, metrics: Metrics) -> None:
+        self._app, self._token, self._metrics = app, token.encode(), metrics
         self._open = self._held_bytes = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -41,7 +39,7 @@ class Guard:
 
         async def counted(message: Message) -> None:
             if message.get("status", 0) >= 400:
-                self._on_status(message["status"])
+                self._metrics.errors.labels(message["status"]).inc()
             await send(message)
 
         body = bytearray()
@@ -50,7 +48,7 @@ class Guard:
             responder = self._refusal(scope) or await self._read(receive, body) or self._app
             await responder(scope, _replaying(body, receive), counted)
         except Exception as error:  # the ASGI server would log its text, which may hold a user's value
-            self._on_error(error)
+            self._metrics.failed("server", error)
             await refusal(500, "internal", "nlgc failed; its log says where")(scope, receive, counted)
         finally:
             self._open -= 1
