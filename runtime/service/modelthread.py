@@ -74,29 +74,22 @@ class ModelThread:
                 self._run_batch(ticket)
             except Exception as error:  # whatever went wrong, callers get their templates and the next batch runs
                 self._fail(ticket, error)
+            with self._lock:
+                while self._running:
+                    self._running.popitem()[1].settle("failure")
 
     def _run_batch(self, first: Ticket) -> None:
         runtime, opened, opening = first.runtime, monotonic(), [first]
         asked: dict[Request, Ticket] = {}
 
-        def next_ticket() -> Ticket | None:
-            with self._lock:
-                if opening or first.alone:
-                    return opening.pop() if opening else None
-                if ticket := self._backlog.joining(runtime, opened, len(self._running)):
-                    self._running[ticket.request] = ticket
-                return ticket
-
         def pull() -> Request | None:
-            while ticket := next_ticket():
+            while ticket := opening.pop() if opening else self._joining(first, opened):
                 # An equal shape may have been answered while this one waited.
-                if "cache" in ticket.request.sources and isinstance(
-                    answer := runtime.cache.peek(ticket.request), Answer
-                ):
-                    self._release(ticket).settle(answer)
-                else:
+                cached = runtime.cache.peek(ticket.request) if "cache" in ticket.request.sources else None
+                if not isinstance(cached, Answer):
                     asked[request := replace(ticket.request, sources=("llm",))] = ticket
                     return request
+                self._release(ticket).settle(cached)
             return None
 
         for request, result in runtime.pipeline.stream(pull):
@@ -109,7 +102,12 @@ class ModelThread:
                 self._events.generated(runtime.bundle.domain, result)
             if self._closed:
                 break
-        self._drop_running()
+
+    def _joining(self, first: Ticket, opened: float) -> Ticket | None:
+        with self._lock:
+            if ticket := None if first.alone else self._backlog.joining(first.runtime, opened, len(self._running)):
+                self._running[ticket.request] = ticket
+            return ticket
 
     def _release(self, ticket: Ticket) -> Ticket:
         with self._lock:
@@ -126,9 +124,3 @@ class ModelThread:
                     _, ticket = self._running.popitem()
                     ticket.alone = True
                     self._backlog.put_back(ticket)
-        self._drop_running()
-
-    def _drop_running(self) -> None:
-        with self._lock:
-            while self._running:
-                self._running.popitem()[1].settle("failure")

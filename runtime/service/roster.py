@@ -1,7 +1,7 @@
 """The specs in service and their models. A reload builds the new generator whole, then swaps it in."""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -49,27 +49,24 @@ class Served:
         }
 
 
+@dataclass
 class Roster:
-    def __init__(
-        self,
-        paths: list[Path],
-        events: Events,
-        queue: int,
-        llm: bool,
-        backend: Backend | None,
-        base_url: str | None,
-        settings: dict[str, Any],
-    ) -> None:
-        self.specs: dict[str, Served] = {}
-        self.llm = llm
-        self._paths, self._events, self._queue = paths, events, queue
-        self._backend, self._base_url, self._settings = backend, base_url, dict(settings)
-        self._cache = self._settings.pop("cache", True)
+    """Its fields are the arguments of `Service`."""
+
+    paths: list[Path]
+    events: Events
+    queue: int
+    llm: bool
+    backend: Backend | None
+    base_url: str | None
+    cache: bool | str
+    settings: dict[str, Any]
+    specs: dict[str, Served] = field(default_factory=dict)
 
     def open(self) -> None:
-        sources = [WatchedSpec(path) for path in self._paths]
+        sources = [WatchedSpec(path) for path in self.paths]
         # Every spec is compiled before any model is loaded, which may take minutes.
-        bundles = [configured(source.load(), **self._settings) for source in sources]
+        bundles = [configured(source.load(), **self.settings) for source in sources]
         for source, bundle in zip(sources, bundles, strict=True):
             if bundle.domain in self.specs:
                 message = f"two specs are called `{bundle.domain}`"
@@ -90,17 +87,16 @@ class Roster:
         for name, old in list(self.specs.items()):
             if old.source.has_changed() and old.source.has_settled():
                 try:
-                    bundle = configured(old.source.load(), **self._settings)
+                    bundle = configured(old.source.load(), **self.settings)
                     if bundle.domain != name:
-                        raise fault(
-                            "renamed-domain", f"callers know this spec as `{name}`", hint="restart to rename it"
-                        )
+                        message = f"callers know this spec as `{name}`"
+                        raise fault("renamed-domain", message, hint="restart to rename it")
                     self.specs[name] = self._served(old.source, bundle)
-                    self._events.reloaded(name, None)
+                    self.events.reloaded(name, None)
                 except Exception as error:
                     old.stale = True
                     old.source.watch_phrasebook()
-                    self._events.reloaded(name, error)
+                    self.events.reloaded(name, error)
 
     def close(self) -> None:
         for model in {served.model for served in self.specs.values() if served.model}:
@@ -108,19 +104,19 @@ class Roster:
 
     def _served(self, source: WatchedSpec, bundle: Bundle) -> Served:
         model = self._model(bundle) if self.llm and _may_use_models(bundle) else None
-        runtime = Runtime(bundle, source.path, model.backend if model else None, self._cache)
+        runtime = Runtime(bundle, source.path, model.backend if model else None, self.cache)
         _warm(runtime, ranks=model is not None)
         return Served(bundle.domain, source, runtime, Generator(runtime), model)
 
     def _model(self, bundle: Bundle) -> ModelThread:
         """Specs take turns on a local model. A server can take their calls side by side, so each has its thread."""
-        name, backend = bundle.generate.model, self._backend
+        name, backend = bundle.generate.model, self.backend
         for other in self.specs.values():
-            if other.model and (self._backend or other.runtime.bundle.generate.model == name):
+            if other.model and (self.backend or other.runtime.bundle.generate.model == name):
                 if other.name == bundle.domain or not isinstance(other.model.backend, RemoteBackend):
                     return other.model
                 backend = other.model.backend
-        return ModelThread(backend or _working(open_backend(name, self._base_url), bundle), self._queue, self._events)
+        return ModelThread(backend or _working(open_backend(name, self.base_url), bundle), self.queue, self.events)
 
 
 def _may_use_models(bundle: Bundle) -> bool:

@@ -25,7 +25,7 @@ _WATCH_SECONDS = 0.25
 class Service:
     """Use it as `async with Service("weather.nlg") as service`, on one event loop. Times are in seconds.
 
-    Without `llm`, no prompted model is loaded or asked. `settings` are those of `load`.
+    Without `llm`, no prompted model is loaded or asked. `cache` and `settings` are those of `load`.
     """
 
     def __init__(
@@ -36,12 +36,13 @@ class Service:
         llm: bool = True,
         backend: Backend | None = None,
         base_url: str | None = None,
+        cache: bool | str = True,
         reload: bool = True,
         events: Events | None = None,
         **settings: Any,
     ) -> None:
         self.deadline, self.events = deadline, events or Events()
-        self.roster = Roster([Path(spec) for spec in specs], self.events, queue, llm, backend, base_url, settings)
+        self.roster = Roster(list(map(Path, specs)), self.events, queue, llm, backend, base_url, cache, settings)
         self._reload = reload
         self._watching: asyncio.Task[None] | None = None
         self._attempting = ThreadPoolExecutor(1, "nlgc-attempt")
