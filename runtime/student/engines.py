@@ -5,10 +5,12 @@ import logging
 from collections.abc import Sequence
 from math import exp
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ..devices import pick_device
 from ..extras import require
 from ..files import read_text
+from ..pretrained import load_model
 from .vocabulary import END, PAD, Vocabulary
 from .words import Words
 
@@ -28,12 +30,6 @@ class Hypothesis(NamedTuple):
 
 # Token ids, the last of which is END unless the model was stopped; and their mean log-probability.
 Decoded = tuple[list[int], float]
-
-
-class Seq2SeqEngine(Protocol):
-    size: int  # of its vocabulary
-
-    def decode(self, sources: list[list[int]], beams: int, max_tokens: int) -> list[list[Decoded]]: ...
 
 
 class Model:
@@ -63,7 +59,7 @@ class Model:
         return written
 
 
-def _open_engine(folder: Path, device: str) -> Seq2SeqEngine:
+def _open_engine(folder: Path, device: str) -> "Int8Engine | TorchEngine":
     if (folder / CONVERTED).is_dir() and device == "cpu":
         require("student", "running a student", "ctranslate2")
         try:
@@ -99,8 +95,6 @@ class Int8Engine:
 
 def load_network(folder: Path, device: str = "cpu") -> Any:
     require("llm", "running this model", "torch", "transformers")
-    from ..devices import pick_device
-    from ..pretrained import load_model
     from .lstm import Lstm
 
     if Lstm.is_in(folder):

@@ -79,9 +79,8 @@ class Lstm(nn.Module):
 
     def save_pretrained(self, folder: Path) -> None:
         write_text(folder / _CONFIG, json.dumps(self.settings))
-        save_file(
-            {name: value.cpu().clone() for name, value in self.state_dict().items()}, folder / "model.safetensors"
-        )
+        weights = {name: value.cpu().clone() for name, value in self.state_dict().items()}
+        save_file(weights, folder / "model.safetensors")
 
     @staticmethod
     def is_in(folder: Path) -> bool:

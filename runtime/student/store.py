@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, Field
 
 from ...compiler.domain import Domain
 from ...compiler.meaning.shapes import SILENT
@@ -34,17 +34,10 @@ class Canary(BaseModel):
 class Manifest(BaseModel):
     format: int = STUDENT_FORMAT
     domain: str
-    representation: str
+    representation: str = Field(pattern=f"^({'|'.join(REPRESENTATIONS)})$")
     models: str = Field(pattern=r"^\w[\w-]*$")  # the subfolder, whose name changes with its contents
     probes: list[Canary]
     report: dict[str, Any] = {}
-
-    @field_validator("representation")
-    @classmethod
-    def _known(cls, name: str) -> str:
-        if name not in REPRESENTATIONS:
-            raise ValueError(f"unknown representation `{name}`")
-        return name
 
 
 def probes_of(representation: Representation, mrs: Iterable[MR]) -> list[Canary]:
@@ -70,11 +63,8 @@ def _features(mr: MR) -> set[tuple[str, Any]]:
 
 def _probe(representation: Representation, mr: str) -> Canary:
     source, shape = representation.question(representation.domain.validator.read_spoken(read_mr(mr)), _PROBE_QUERY)
-    return Canary(
-        mr=mr,
-        source=source,
-        placeholders=[str(shape.placeholder(name)) for name in shape.bindings if not name.startswith(SILENT)],
-    )
+    placeholders = [str(shape.placeholder(name)) for name in shape.bindings if not name.startswith(SILENT)]
+    return Canary(mr=mr, source=source, placeholders=placeholders)
 
 
 def read_manifest(folder: Path, domain: Domain) -> Manifest:
