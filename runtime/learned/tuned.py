@@ -2,7 +2,6 @@
 
 import json
 import logging
-import shutil
 import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -99,21 +98,17 @@ def _tuned_once(domain: Domain, name: str, labels: set[str], tune: Callable[[], 
 
 
 def _save(tune: Callable[[], Classifier], folder: Path) -> None:
-    draft = None
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
-        draft = Path(tempfile.mkdtemp(dir=folder.parent))
-        classifier = tune()
-        classifier.model.save_pretrained(draft)
-        classifier.tokenizer.save_pretrained(draft)
-        draft.rename(folder)
+        with tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as draft:
+            classifier = tune()
+            classifier.model.save_pretrained(draft)
+            classifier.tokenizer.save_pretrained(draft)
+            Path(draft).rename(folder)
     except OSError as error:
         if not folder.is_dir():  # if it is, another process was quicker
             hint = "set NLGC_CACHE_DIR to a folder that can be written"
             raise fault("cannot-write", f"can't write `{folder}`: {error.strerror}", hint=hint) from None
-    finally:
-        if draft:
-            shutil.rmtree(draft, ignore_errors=True)
 
 
 def tune_acts(base: str, lessons: Sequence[Lesson]) -> Classifier:
