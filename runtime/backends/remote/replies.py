@@ -1,20 +1,13 @@
 """A server's reply, as completions."""
 
 from math import isfinite
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic import BaseModel, Field
 
 from ..protocol import Completion, Wave
 
 _MOST_CHARACTERS_A_TOKEN = 32
-
-
-def _or_none(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
-    try:
-        return validate(value)
-    except ValidationError:
-        return None
 
 
 class _Token(BaseModel):
@@ -34,7 +27,7 @@ class Choice(BaseModel):
     text: str | None = None
     message: _Message | None = None
     finish_reason: str | None = None
-    logprobs: Annotated[_Logprobs | None, WrapValidator(_or_none)] = None  # servers differ most here
+    logprobs: _Logprobs | Any = Field(None, union_mode="left_to_right")  # servers differ most here
 
     def completion(self, request: Wave, wrapped: bool) -> Completion:
         text = (self.message.content if self.message else self.text) or ""
@@ -52,7 +45,7 @@ class Choice(BaseModel):
         return Completion(text, "stop", sum(logprobs) / len(logprobs) if logprobs else None, len(logprobs))
 
     def _logprobs(self) -> list[float]:
-        given = self.logprobs or _Logprobs()
+        given = self.logprobs if isinstance(self.logprobs, _Logprobs) else _Logprobs()
         values = given.token_logprobs or [token.logprob for token in given.content or ()]
         return [min(value, 0.0) for value in values if value is not None and isfinite(value)]
 
