@@ -6,7 +6,6 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TextIO
 
 from ...dsl.diagnostics import NlgcError, Span, fault
 from .rows import Lines, Row, bad_row, check_text
@@ -17,20 +16,16 @@ MAX_ROW_LINES = 200
 _NEEDS_GUARD = re.compile(r"'*(?:\s*(?!-\d+(?:\.\d+)?\Z)[=+\-@＝＋－＠]|(?:0\d+|\d{12,})\Z)")
 
 
-def write_csv(target: TextIO | str | Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Writes CSV that a spreadsheet opens as text. Open a stream with `encoding="utf-8", newline=""`."""
-    if isinstance(target, str | Path):
-        try:
-            with open(target, "w", encoding="utf-8", newline="") as stream:
-                return write_csv(stream, header, rows)
-        except OSError as error:
-            message = f"can't write `{target}`: {error.strerror or error}"
-            raise fault("data-unwritable", message, Span(str(target))) from None
-    target.write("\ufeff")  # Without it Excel reads the file in the machine's legacy encoding.
-    # Every cell is quoted, since a spreadsheet set to semicolons would otherwise start a new cell inside one.
-    writer = csv.writer(target, quoting=csv.QUOTE_ALL)
-    writer.writerows([_guarded(cell) for cell in row] for row in itertools.chain([header], rows))
-    return None
+def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Writes CSV that a spreadsheet opens as text."""
+    try:
+        # Without a BOM, Excel reads the file in the machine's legacy encoding.
+        with open(path, "w", encoding="utf-8-sig", newline="") as stream:
+            # Every cell is quoted, since a spreadsheet set to semicolons would otherwise start a new cell inside one.
+            writer = csv.writer(stream, quoting=csv.QUOTE_ALL)
+            writer.writerows(map(_guarded, row) for row in itertools.chain([header], rows))
+    except OSError as error:
+        raise fault("data-unwritable", f"can't write `{path}`: {error.strerror or error}", Span(str(path))) from None
 
 
 def _guarded(value: object) -> str:

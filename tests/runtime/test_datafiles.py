@@ -1,5 +1,4 @@
 import csv
-import io
 import json
 import os
 import sys
@@ -222,11 +221,11 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
     assert peak < path.stat().st_size / 10
 
 
-def test_written_cells_stay_text_in_a_spreadsheet():
-    stream = io.StringIO(newline="")
-    write_csv(stream, ["mr"], [["=1+1", " @x", "-a", "0042", -3, None, "北京"]])
-    assert stream.getvalue().startswith("\ufeff")
-    assert list(csv.reader(stream.getvalue().splitlines()))[1] == ["'=1+1", "'@x", "'-a", "'0042", "-3", "", "北京"]
+def test_written_cells_stay_text_in_a_spreadsheet(tmp_path):
+    write_csv(path := tmp_path / "written.csv", ["mr"], [["=1+1", " @x", "-a", "0042", -3, None, "北京"]])
+    written = path.read_text("utf-8")
+    assert written.startswith("\ufeff")
+    assert list(csv.reader(written.splitlines()))[1] == ["'=1+1", "'@x", "'-a", "'0042", "-3", "", "北京"]
 
 
 CELLS = st.text(st.sampled_from("'=+-@0,;\t\n\" A") | st.characters(codec="utf-8", exclude_characters="\0\r"))
