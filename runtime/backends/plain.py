@@ -1,4 +1,4 @@
-"""Any architecture, one request at a time, through `transformers.generate`."""
+"""Any architecture, one wave at a time, through `transformers.generate`."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -19,19 +19,19 @@ class PlainDecoder:
         self._model, self._codec = model, codec
 
     def sample(self, pull: Callable[[], Wave | None]) -> Iterator[tuple[Wave, Completion]]:
-        while request := pull():
-            ids = self._codec.encode(request)
-            for first in range(0, request.count, _BATCH_ROWS):
-                rows = range(request.count)[first : first + _BATCH_ROWS]
-                yield from ((request, completion) for completion in self._generate(request, ids, rows))
+        while wave := pull():
+            ids = self._codec.encode(wave)
+            for first in range(0, wave.count, _BATCH_ROWS):
+                rows = range(wave.count)[first : first + _BATCH_ROWS]
+                yield from ((wave, completion) for completion in self._generate(wave, ids, rows))
 
     @torch.inference_mode()
-    def _generate(self, request: Wave, ids: list[int], rows: range) -> list[Completion]:
-        chooser = _Chooser(request, rows, self._codec)
+    def _generate(self, wave: Wave, ids: list[int], rows: range) -> list[Completion]:
+        chooser = _Chooser(wave, rows, self._codec)
         prompts = torch.tensor([ids] * len(rows), device=self._model.device)
-        # A model's own defaults (beams, penalties, forced tokens) would change what the request asks for.
+        # A model's own defaults (beams, penalties, forced tokens) would change what the wave asks for.
         settings = GenerationConfig(
-            max_new_tokens=request.max_tokens,
+            max_new_tokens=wave.max_tokens,
             do_sample=False,
             num_beams=1,
             repetition_penalty=1.0,
@@ -52,16 +52,16 @@ class PlainDecoder:
 class _Chooser(LogitsProcessor):
     """Draws each row's token as the fast decoder would, and leaves `generate` no other choice."""
 
-    def __init__(self, request: Wave, rows: range, codec: Codec) -> None:
-        self._request, self._codec = request, codec
-        self._draws = zip(*(row_draws(request, row) for row in rows), strict=True)
+    def __init__(self, wave: Wave, rows: range, codec: Codec) -> None:
+        self._wave, self._codec = wave, codec
+        self._draws = zip(*(row_draws(wave, row) for row in rows), strict=True)
         self.states: list[Sample | Completion] = [Sample()] * len(rows)
         self.end = min(codec.ends, default=0)
 
     def __call__(self, input_ids: Tensor, scores: Tensor) -> Any:
-        drawn = draw(scores, [self._request] * len(scores), [[number] for number in next(self._draws)])
+        drawn = draw(scores, [self._wave] * len(scores), [[number] for number in next(self._draws)])
         self.states = [
-            state.extend(*token, self._request, self._codec) if isinstance(state, Sample) else state
+            state.extend(*token, self._wave, self._codec) if isinstance(state, Sample) else state
             for state, token in zip(self.states, drawn, strict=True)
         ]
         chosen = [[state.ids[-1] if isinstance(state, Sample) else self.end] for state in self.states]

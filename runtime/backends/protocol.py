@@ -9,7 +9,7 @@ from ...compiler.prompts import Prompt
 
 @dataclass(eq=False)
 class Wave:
-    """One wave: `count` samples of one prompt."""
+    """A call for `count` samples of one prompt."""
 
     prompt: Prompt
     count: int
@@ -32,7 +32,7 @@ class Backend(Protocol):
     name: str
 
     def sample(self, pull: Callable[[], Wave | None]) -> Iterator[tuple[Wave, Completion]]:
-        """Yields exactly `count` completions for each request, each as soon as it ends.
+        """Yields exactly `count` completions for each wave, each as soon as it ends.
 
         Calls `pull` whenever it has room for more work. None means "nothing now": the caller may have more after the
         next completion. Ends when nothing is running and `pull` gives None. A failure is an `NlgcError`, after which

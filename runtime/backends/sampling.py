@@ -13,25 +13,25 @@ _BLOCK = 256
 _CPU_ROWS = 8  # more would outgrow the cache, and spend most of their time on page faults
 
 
-def row_draws(request: Wave, row: int) -> list[float]:
+def row_draws(wave: Wave, row: int) -> list[float]:
     """One number in (0, 1] for each token that the row may draw."""
-    return (1 - np.random.default_rng([row, request.seed % 2**64]).random(request.max_tokens, np.float32)).tolist()
+    return (1 - np.random.default_rng([row, wave.seed % 2**64]).random(wave.max_tokens, np.float32)).tolist()
 
 
-def draw(logits: Tensor, requests: Sequence[Wave], draws: Sequence[Sequence[float]]) -> list[tuple[int, float]]:
+def draw(logits: Tensor, waves: Sequence[Wave], draws: Sequence[Sequence[float]]) -> list[tuple[int, float]]:
     """Inverts distribution `i` at each of `draws[i]`. Gives the tokens in order, with logprobs at temperature 1."""
     if logits.is_cpu and len(logits) > _CPU_ROWS:
         parts = [slice(first, first + _CPU_ROWS) for first in range(0, len(logits), _CPU_ROWS)]
-        return [token for part in parts for token in draw(logits[part], requests[part], draws[part])]
+        return [token for part in parts for token in draw(logits[part], waves[part], draws[part])]
     device = logits.device
     owners = torch.tensor([index for index, numbers in enumerate(draws) for _ in numbers], device=device)
     points = torch.tensor([number for numbers in draws for number in numbers], device=device)
     # Greedy is the limit of a falling temperature.
-    sharpness = torch.tensor([[1 / max(request.temperature, 1e-6)] for request in requests], device=device)
+    sharpness = torch.tensor([[1 / max(wave.temperature, 1e-6)] for wave in waves], device=device)
     logprobs = logits.log_softmax(-1, dtype=torch.float32)
     weights = (logprobs * sharpness).softmax(-1)
-    if any(request.top_p < 1 for request in requests):
-        weights = _nucleus(weights, torch.tensor([[request.top_p] for request in requests], device=device))
+    if any(wave.top_p < 1 for wave in waves):
+        weights = _nucleus(weights, torch.tensor([[wave.top_p] for wave in waves], device=device))
     # A running sum over a whole vocabulary is serial and slow: find the block first, then the token in it.
     if spare := -weights.shape[1] % _BLOCK:
         weights = F.pad(weights, (0, spare))

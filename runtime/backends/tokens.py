@@ -26,15 +26,15 @@ class Codec:
         ends = model.generation_config.eos_token_id
         self.ends = {*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id} - {None}
 
-    def encode(self, request: Wave) -> list[int]:
-        ids = self._ids(request.prompt)
+    def encode(self, wave: Wave) -> list[int]:
+        ids = self._ids(wave.prompt)
         if not ids:
             raise fault("empty-prompt", "the prompt is empty")
-        needed = max(len(ids), request.max_tokens) if self._seq2seq else len(ids) + request.max_tokens
+        needed = max(len(ids), wave.max_tokens) if self._seq2seq else len(ids) + wave.max_tokens
         if self._positions and needed > self._positions:
             raise fault(
                 "prompt-too-long",
-                f"the prompt has {len(ids)} tokens and the answer up to {request.max_tokens}, "
+                f"the prompt has {len(ids)} tokens and the answer up to {wave.max_tokens}, "
                 f"but the model takes {self._positions}",
                 hint="use fewer shots, or a model with a longer context",
             )
@@ -87,17 +87,17 @@ class Sample(NamedTuple):
     logprob: float = 0.0  # summed
     text: str = ""
 
-    def extend(self, token: int, logprob: float, request: Wave, codec: Codec) -> "Sample | Completion":
+    def extend(self, token: int, logprob: float, wave: Wave, codec: Codec) -> "Sample | Completion":
         """The sample with one more token, or its completion if it ends there."""
         ids = (*self.ids, token)
         longer = Sample(ids, self.logprob + logprob, self.text if token in codec.ends else codec.decode(ids))
-        stops = [at for stop in request.prompt.stop if stop and (at := longer.text.find(stop)) >= 0]
+        stops = [at for stop in wave.prompt.stop if stop and (at := longer.text.find(stop)) >= 0]
         if stops or token in codec.ends:
             return longer.ended("stop", min(stops, default=None))
-        if len(ids) >= request.max_tokens:
+        if len(ids) >= wave.max_tokens:
             return longer.ended("length")
         words = _complete_words(longer.text)
-        if request.should_drop and words != _complete_words(self.text) and request.should_drop(words):
+        if wave.should_drop and words != _complete_words(self.text) and wave.should_drop(words):
             return longer.ended("dropped")
         return longer
 

@@ -1,6 +1,5 @@
 """The specs in service and their models. A reload builds the new generator whole, then swaps it in."""
 
-from collections import deque
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -126,8 +125,8 @@ def _may_use_models(bundle: Bundle) -> bool:
 def _working(backend: Backend, bundle: Bundle) -> Backend:
     """Asks for one token, so that a wrong address, key or model name is an error now."""
     messages = (("user", bundle.domain),) if bundle.prompt.chat else ()
-    requests = [Wave(Prompt("", bundle.domain, messages=messages), 1, seed=0, max_tokens=1)]
-    deque(backend.sample(lambda: requests.pop() if requests else None), maxlen=0)
+    waves = iter([Wave(Prompt("", bundle.domain, messages=messages), 1, seed=0, max_tokens=1)])
+    list(backend.sample(lambda: next(waves, None)))
     return backend
 
 

@@ -38,9 +38,9 @@ class Limits:
 
 @dataclass(eq=False)
 class Branch:
-    """The rows of a request that have drawn the same tokens so far. They share their steps."""
+    """The rows of a wave that have drawn the same tokens so far. They share their steps."""
 
-    request: Wave
+    wave: Wave
     prefix: tuple[int, ...]
     prompt: list[int]
     rows: list[list[float]]  # the random numbers of each
@@ -84,8 +84,8 @@ class Batch:
             if self._waiting:
                 self._waiting[0].rewind()
                 self._admitted.append(self._waiting.popleft())
-            elif request := pull():
-                self._waiting += self._split(request)
+            elif wave := pull():
+                self._waiting += self._split(wave)
             else:
                 break
         return bool(self._branches())
@@ -114,17 +114,17 @@ class Batch:
     def _branches(self) -> list[Branch]:
         return [branch for group in (*self._running.values(), self._admitted) for branch in group]
 
-    def _split(self, request: Wave) -> Iterator[Branch]:
-        prompt, prefix = self._codec.encode(request), self._codec.prefix(request.prompt)
-        for first in range(0, request.count, self._limits.rows):
-            rows = range(request.count)[first : first + self._limits.rows]
-            yield Branch(request, prefix, prompt, [row_draws(request, row) for row in rows])
+    def _split(self, wave: Wave) -> Iterator[Branch]:
+        prompt, prefix = self._codec.encode(wave), self._codec.prefix(wave.prompt)
+        for first in range(0, wave.count, self._limits.rows):
+            rows = range(wave.count)[first : first + self._limits.rows]
+            yield Branch(wave, prefix, prompt, [row_draws(wave, row) for row in rows])
 
     def _has_room(self) -> bool:
         branches = self._branches()
         held = sum(context.capacity for context in self._running)
         held += sum(len(branch.prompt) for branch in self._admitted)
-        growth = sum(len(branch.rows) * (branch.request.max_tokens - len(branch.sample.ids)) for branch in branches)
+        growth = sum(len(branch.rows) * (branch.wave.max_tokens - len(branch.sample.ids)) for branch in branches)
         return not branches or (
             sum(len(branch.rows) for branch in branches) < self._limits.rows
             and sum(len(branch.path.pending) for branch in branches) < self._limits.tokens
@@ -152,7 +152,7 @@ class Batch:
         if not ready:
             return []
         draws = [[row[len(branch.sample.ids)] for row in branch.rows] for branch in ready]
-        return draw(self._network.logits(hidden), [branch.request for branch in ready], draws)
+        return draw(self._network.logits(hidden), [branch.wave for branch in ready], draws)
 
     def _fork(self, branch: Branch, tokens: Iterator[tuple[int, float]], group: list[Branch]) -> Finished:
         rows_by_token = defaultdict(list)
@@ -160,9 +160,9 @@ class Batch:
             rows_by_token[next(tokens)].append(row)
         finished = []
         for (token, logprob), rows in rows_by_token.items():
-            outcome = branch.sample.extend(token, logprob, branch.request, self._codec)
+            outcome = branch.sample.extend(token, logprob, branch.wave, self._codec)
             if isinstance(outcome, Completion):
-                finished += [(branch.request, outcome)] * len(rows)
+                finished += [(branch.wave, outcome)] * len(rows)
             else:
                 group.append(replace(branch, rows=rows, sample=outcome, path=Path(branch.path.slots, [token])))
         return finished
@@ -179,5 +179,5 @@ class Batch:
 
 def _tree_slots(group: list[Branch]) -> int:
     """About how many slots the branches will come to hold."""
-    suffixes = {branch.request: len(branch.prompt) - len(branch.prefix) for branch in group}
+    suffixes = {branch.wave: len(branch.prompt) - len(branch.prefix) for branch in group}
     return sum(suffixes.values()) + sum(len(branch.rows) * _TYPICAL_ANSWER_TOKENS for branch in group)

@@ -54,29 +54,29 @@ class RemoteBackend:
         return sum(ceil(wave.count / most) for wave in waves) < self.endpoint.concurrency
 
 
-async def _answer(client: "Client", request: Wave) -> list[Completion]:
+async def _answer(client: "Client", wave: Wave) -> list[Completion]:
     """Returns the completions in the order of their rows, so that it doesn't matter which call ends first."""
     # Greedy rows are all alike, and vLLM refuses to be asked for several.
-    rows, copies = (request.count, 1) if request.temperature else (1, request.count)
+    rows, copies = (wave.count, 1) if wave.temperature else (1, wave.count)
     try:
-        return await _complete(client, request, range(rows)) * copies
+        return await _complete(client, wave, range(rows)) * copies
     except Exception as error:
         while isinstance(error, ExceptionGroup):
             error = error.exceptions[0]
         raise error from None
 
 
-async def _complete(client: "Client", request: Wave, rows: range) -> list[Completion]:
+async def _complete(client: "Client", wave: Wave, rows: range) -> list[Completion]:
     most = client.dialect.most_choices
     if len(rows) > most:
         async with asyncio.TaskGroup() as group:
             parts = [
-                group.create_task(_complete(client, request, rows[at : at + most])) for at in range(0, len(rows), most)
+                group.create_task(_complete(client, wave, rows[at : at + most])) for at in range(0, len(rows), most)
             ]
         return [completion for part in parts for completion in part.result()]
-    first = await client.complete(request, rows) if rows else []
+    first = await client.complete(wave, rows) if rows else []
     rest = rows[len(first) :]
-    return first + await _complete(client, request, rest) if rest else first
+    return first + await _complete(client, wave, rest) if rest else first
 
 
 def _run(loop: asyncio.AbstractEventLoop, client: "Client") -> None:

@@ -42,13 +42,13 @@ class Client:
         is_proxied = endpoint.base_url.startswith("https") and not proxy_bypass(endpoint.host)
         self._proxy = getproxies().get("https") if is_proxied else None
 
-    async def complete(self, request: Wave, rows: range) -> list[Completion]:
+    async def complete(self, wave: Wave, rows: range) -> list[Completion]:
         """Completions for the first of `rows`: at least one, and as many as the server gives."""
         retry = 0
         while True:
             try:
                 async with self._slots:
-                    return await self._negotiate(request, rows)
+                    return await self._negotiate(wave, rows)
             except _Transient as failure:
                 if retry == self.endpoint.retries:
                     raise self._fault("backend-unavailable", failure.what, failure.complaint) from None
@@ -60,11 +60,11 @@ class Client:
         if self._session:
             await self._session.close()
 
-    async def _negotiate(self, request: Wave, rows: range) -> list[Completion]:
+    async def _negotiate(self, wave: Wave, rows: range) -> list[Completion]:
         """A concession is kept only once it has worked, so that a passing fault costs later calls nothing."""
         dialect = self.dialect
         while True:
-            route, body = dialect.call(self.model, request, rows)
+            route, body = dialect.call(self.model, wave, rows)
             response = await self._post(route, body)
             if response.status != 200:
                 complaint = self._complaint(response)
@@ -78,12 +78,12 @@ class Client:
                 raise _Transient("sent a reply that holds no completion") from None
             if len(reply.choices) < body.get("n", 1):
                 dialect = dialect._replace(most_choices=len(reply.choices))
-            was_wrapped = dialect.is_wrapped(request)
+            was_wrapped = dialect.is_wrapped(wave)
             if reply.system_fingerprint == "fp_ollama":
                 dialect = dialect._replace(templates_completions=True)
             self.dialect = self.dialect.merged(dialect)
-            if dialect.is_wrapped(request) == was_wrapped:
-                return [choice.completion(request, was_wrapped) for choice in reply.choices[: body.get("n", 1)]]
+            if dialect.is_wrapped(wave) == was_wrapped:
+                return [choice.completion(wave, was_wrapped) for choice in reply.choices[: body.get("n", 1)]]
 
     async def _post(self, route: str, body: dict[str, Any]) -> _Response:
         key, content = self.endpoint.api_key, bytearray()

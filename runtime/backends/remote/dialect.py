@@ -16,27 +16,24 @@ class Dialect(NamedTuple):
     most_choices: int = 16
     refused: frozenset[str] = frozenset()
 
-    def is_chat(self, request: Wave) -> bool:
-        return self.chat_only or bool(request.prompt.messages)
-
-    def is_wrapped(self, request: Wave) -> bool:
+    def is_wrapped(self, wave: Wave) -> bool:
         """Whether a prompt that was written to be continued reaches the model as a user's message."""
-        return not request.prompt.messages and (self.chat_only or self.templates_completions)
+        return not wave.prompt.messages and (self.chat_only or self.templates_completions)
 
-    def call(self, model: str, request: Wave, rows: range) -> tuple[str, dict[str, Any]]:
-        """The route and body that ask for as many of these rows of `request` as the server gives at once."""
-        prompt, chat = request.prompt, self.is_chat(request)
+    def call(self, model: str, wave: Wave, rows: range) -> tuple[str, dict[str, Any]]:
+        """The route and body that ask for as many of these rows of `wave` as the server gives at once."""
+        prompt, chat = wave.prompt, self.chat_only or bool(wave.prompt.messages)
         # vLLM seeds choice i with seed + i, so adjacent seeds are first moved far apart.
-        seed = Random(request.seed).getrandbits(30) + rows.start
-        body: dict[str, Any] = {"model": model, "temperature": request.temperature, "seed": seed}
-        body["max_completion_tokens" if "max_tokens" in self.refused else "max_tokens"] = request.max_tokens
+        seed = Random(wave.seed).getrandbits(30) + rows.start
+        body: dict[str, Any] = {"model": model, "temperature": wave.temperature, "seed": seed}
+        body["max_completion_tokens" if "max_tokens" in self.refused else "max_tokens"] = wave.max_tokens
         body["logprobs"] = True if chat else 1
-        if request.top_p < 1:
-            body["top_p"] = request.top_p
+        if wave.top_p < 1:
+            body["top_p"] = wave.top_p
         if (count := min(len(rows), self.most_choices)) > 1:
             body["n"] = count
         # A reply to a message may open with the quote or line break that would stop it.
-        if prompt.stop and not self.is_wrapped(request):
+        if prompt.stop and not self.is_wrapped(wave):
             body["stop"] = list(prompt.stop[:_MOST_STOPS])
         if chat:
             messages = prompt.messages or (("user", prompt.text),)

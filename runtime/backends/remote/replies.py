@@ -29,14 +29,14 @@ class Choice(BaseModel):
     finish_reason: str | None = None
     logprobs: _Logprobs | Any = Field(None, union_mode="left_to_right")  # servers differ most here
 
-    def completion(self, request: Wave, wrapped: bool) -> Completion:
+    def completion(self, wave: Wave, wrapped: bool) -> Completion:
         text = (self.message.content if self.message else self.text) or ""
         if wrapped:
-            text = _without_echo(text, request.prompt.suffix)
+            text = _without_echo(text, wave.prompt.suffix)
         elif self.message:
             text = text.lstrip()
-        end = min((at for stop in request.prompt.stop if stop and (at := text.find(stop)) >= 0), default=None)
-        text, longest = text[:end], request.max_tokens * _MOST_CHARACTERS_A_TOKEN
+        end = min((at for stop in wave.prompt.stop if stop and (at := text.find(stop)) >= 0), default=None)
+        text, longest = text[:end], wave.max_tokens * _MOST_CHARACTERS_A_TOKEN
         if len(text) > longest or (end is None and self.finish_reason == "length"):
             return Completion(text[:longest], "length")
         if self.finish_reason in ("content_filter", "abort", "error"):
