@@ -29,12 +29,12 @@ def load_model(
     dtype: "torch.dtype | str" = "float32",
     **options: Any,
 ) -> Any:
-    """A model in eval mode. `kind` names a transformers class, such as `AutoModelForSeq2SeqLM`."""
+    """Returns a model in eval mode. `kind` names a transformers class, such as `AutoModelForSeq2SeqLM`."""
     return _load(kind, name, use_safetensors=True, dtype=dtype, **options).to(device or "cpu").eval()
 
 
 def model_folder(name: str) -> Path:
-    """The folder that holds a model's files, downloaded on first use."""
+    """Returns the folder that holds a model's files, downloaded on first use."""
     require("llm", "running a model", "torch", "transformers")
     if Path(name).expanduser().is_dir():
         return Path(name).expanduser()

@@ -117,7 +117,7 @@ def _map_chunks(make_worker: Callable[[], Any], chunks: list[list[Any]], workers
 
 
 def _share(devices: float, workers: int) -> float:
-    """The largest part of one device that every worker can have. Ray counts in ten-thousandths."""
+    """Returns the largest part of one device that every worker can have. Ray counts in ten-thousandths."""
     return 10_000 // -(-workers // int(devices)) / 10_000 if devices >= 1 else 0
 
 
@@ -141,7 +141,7 @@ def _start(folder: str) -> None:
 
 
 def _note(message: dict[str, Any], **_: object) -> None:
-    """Ray would tell of a dead worker on standard output, among the results."""
+    """Prints Ray's news of a dead worker on standard error, where it can't mix with the results."""
     for line in message["lines"]:
         print("ray:", line.partition("\n")[0].partition(". ")[0], file=sys.stderr)
 

@@ -56,7 +56,7 @@ def _load(name: str) -> tuple[Any, Any]:
 def _decoder(
     model: Any, codec: Codec, device: "torch.device", precision: str, owned: bool
 ) -> "tuple[Engine | PlainDecoder, str]":
-    """The fastest decoder that serves the model, and the precision that it runs in."""
+    """Returns the fastest decoder that serves the model, and the precision that it runs in."""
     import torch
 
     from .decoder.engine import Engine

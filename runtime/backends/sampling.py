@@ -14,12 +14,12 @@ _CPU_ROWS = 8  # more would outgrow the cache, and spend most of their time on p
 
 
 def row_draws(wave: Wave, row: int) -> list[float]:
-    """One number in (0, 1] for each token that the row may draw."""
+    """Returns one number in (0, 1] for each token that the row may draw."""
     return (1 - np.random.default_rng([row, wave.seed % 2**64]).random(wave.max_tokens, np.float32)).tolist()
 
 
 def draw(logits: Tensor, waves: Sequence[Wave], draws: Sequence[Sequence[float]]) -> list[tuple[int, float]]:
-    """Inverts distribution `i` at each of `draws[i]`. Gives the tokens in order, with logprobs at temperature 1."""
+    """Returns a token from distribution `i` for each of `draws[i]`, in order, with its logprob at temperature 1."""
     if logits.is_cpu and len(logits) > _CPU_ROWS:
         parts = [slice(first, first + _CPU_ROWS) for first in range(0, len(logits), _CPU_ROWS)]
         return [token for part in parts for token in draw(logits[part], waves[part], draws[part])]
@@ -45,7 +45,7 @@ def draw(logits: Tensor, waves: Sequence[Wave], draws: Sequence[Sequence[float]]
 
 
 def _invert(weights: Tensor, points: Tensor) -> tuple[Tensor, Tensor]:
-    """For each row, the bin that holds its point, and where in that bin the point lies."""
+    """Returns, for each row, the bin that holds its point, and where in that bin the point lies."""
     sums = weights.cumsum(-1)
     target = points * sums[:, -1:]
     index = torch.searchsorted(sums, target).clamp_(max=weights.shape[1] - 1)

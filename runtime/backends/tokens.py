@@ -41,7 +41,7 @@ class Codec:
         return ids
 
     def prefix(self, prompt: Prompt) -> tuple[int, ...]:
-        """The ids of what `prompt` shares with others. The last few may differ from those of the whole prompt."""
+        """Returns the ids of what `prompt` shares with others. The last few may differ from the whole prompt's."""
         messages = (*prompt.messages[:-1], (prompt.messages[-1][0], "")) if prompt.messages else ()
         return tuple(self._shared_ids(Prompt(prompt.prefix, "", messages=messages)))
 
@@ -88,7 +88,7 @@ class Sample(NamedTuple):
     text: str = ""
 
     def extend(self, token: int, logprob: float, wave: Wave, codec: Codec) -> "Sample | Completion":
-        """The sample with one more token, or its completion if it ends there."""
+        """Returns the sample with one more token, or its completion if it ends there."""
         ids = (*self.ids, token)
         longer = Sample(ids, self.logprob + logprob, self.text if token in codec.ends else codec.decode(ids))
         stops = [at for stop in wave.prompt.stop if stop and (at := longer.text.find(stop)) >= 0]

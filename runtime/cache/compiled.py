@@ -46,7 +46,7 @@ def _fields(record: Part) -> dict[str, Any]:
 
 
 def _record(fields: dict[str, Any]) -> Any:
-    """The compiler has validated these fields. Setting pydantic up to do so again would be most of a cold start."""
+    """Rebuilds a record without validating it again: setting pydantic up would be most of a cold start."""
     if _KIND not in fields:
         return fields
     name, given = fields.pop(_KIND)
@@ -65,7 +65,7 @@ def cached_bundle(spec: Path) -> Bundle | None:
 
 
 def keep_bundle(spec: Path, inputs: Inputs, bundle: Bundle) -> None:
-    """A cache that can't be written costs only the time to compile again."""
+    """Stores the bundle if it can. A failure costs only the time to compile again."""
     if not spec.is_file() or not _unchanged(inputs):
         return
     with suppress(NlgcError, OSError, ValueError):

@@ -40,7 +40,7 @@ class SqliteStore:
             connection.execute("DELETE FROM answers WHERE age <= ?", ((row.lastrowid or 0) - self.limit,))
 
     def _connection(self) -> sqlite3.Connection:
-        """One for each thread, and a new one after a fork."""
+        """Returns this thread's connection, and a new one after a fork."""
         if getattr(self._thread, "process", None) != os.getpid():
             self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             connection = sqlite3.connect(self.path, _BUSY_SECONDS, isolation_level="IMMEDIATE")
@@ -60,7 +60,7 @@ class SqliteStore:
 
 
 def _enter_wal_mode(connection: sqlite3.Connection) -> None:
-    """SQLite's own waiting does not cover this statement when two processes create the file together."""
+    """Retries while the file is busy, which SQLite doesn't do here when two processes create it together."""
     deadline = monotonic() + _BUSY_SECONDS
     while True:
         try:

@@ -84,7 +84,7 @@ def _restored(reference: str, mr: str) -> str | None:
 
 
 def _acts(tokens: list[str]) -> list[_Act]:
-    """Each act with its slots. A slot is labelled with its parent, since a date and a place share slot names."""
+    """Returns each act with its slots, labelled with their parents, since a date and a place share slot names."""
     acts = [_Act("")]
     stack = [(acts[0], _Span(""))]
     for position, token in enumerate(tokens):
@@ -137,7 +137,7 @@ def _words(text: str) -> set[str]:
 
 
 def _value(label: str, occurrence: int, source: _Act | None, meant: list[_Act]) -> str | None:
-    """The value in the paired act or, for a slot that it lacks, the one that the whole MR agrees on."""
+    """Returns the value in the paired act or, for a slot that it lacks, the one that the whole MR agrees on."""
     values = source.values(label) if source else []
     if len(set(values)) > 1:
         return values[occurrence] if occurrence < len(values) else None

@@ -55,7 +55,7 @@ def _loader(stream: BinaryIO) -> Callable[[bool], Any]:
 
 
 def _table(load: Callable[[bool], Any], names: SlotNames) -> tuple[Columns, _SheetRows]:
-    """The one visible sheet that has a header, and the rows below that."""
+    """Returns the columns and rows of the one visible sheet that has a header."""
     found = []
     for sheet in load(False).worksheets:
         if sheet.sheet_state == "visible":
@@ -73,7 +73,7 @@ def _table(load: Callable[[bool], Any], names: SlotNames) -> tuple[Columns, _She
 
 
 def _sheet_rows(load: Callable[[bool], Any], title: str) -> _SheetRows:
-    """Each row that is not empty. openpyxl gives formulas or their results, so a row with one is read both ways."""
+    """Yields rows that are not empty. openpyxl gives formulas or results, so a row with one is read both ways."""
     results = _cells(load, title, results=True)
     for number, row in _cells(load, title, results=False):
         formulas = [index for index, cell in enumerate(row) if cell.data_type == "f"]

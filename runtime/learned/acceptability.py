@@ -43,7 +43,7 @@ def _tags(words: Words) -> dict[str, str]:
 
 
 def _features(seam: Seam, tags: dict[str, str]) -> dict[str, float]:
-    """Mostly word classes: a hundred examples can't tell a wrong pair of content words from a new one."""
+    """Returns mostly word classes: a hundred examples can't tell a wrong pair of content words from a new one."""
     a, b, c, d = [tags.get(word) or _open_class(word) for word in seam]
     left, right = [word if word in tags else _open_class(word) for word in seam[1:3]]
     pairs = [f"{b}|{c}", f"{left}|{c}", f"{b}|{right}", f"{left}|{right}", f"={seam[1]}|{seam[2]}"]
@@ -85,7 +85,7 @@ def fit_acceptability(
 
 
 def _drawn(domain: Domain, texts: list[tuple[MR, str]]) -> list[list[str]]:
-    """Each wording once, or a held-out text would be among those learned from."""
+    """Returns a sample with each wording once, or a held-out text would be among those learned from."""
     drawn = Random(0).sample(texts, min(len(texts), _MOST_TEXTS))
     return [list(forms) for forms in dict.fromkeys(tuple(forms_of(domain, mr, text)) for mr, text in drawn)]
 

@@ -27,13 +27,13 @@ class Lesson(NamedTuple):
 
 
 def class_of(domain: Domain, mr: MR) -> str | None:
-    """None for an MR with several acts, which is judged by each act's cues."""
+    """Returns the class of the MR's act, or None if it has several: then each is judged by its cues."""
     acts = acts_of(mr)
     return domain.bundle.acts[acts[0].name].act_class if len(acts) == 1 else None
 
 
 def act_lessons(domain: Domain, texts: Iterable[tuple[MR, str]]) -> list[Lesson]:
-    """The texts of single acts, the spec's template answers and cues, and made-up texts that perform no act."""
+    """Returns the texts of single acts, the spec's template answers and cues, and made-up texts of no act."""
     single = [(mr, text, name) for mr, text in texts if (name := class_of(domain, mr))][:MAX_EXAMPLES]
     lessons = [Lesson(forms_of(domain, mr, text), name) for mr, text, name in single]
     templates = {
@@ -51,7 +51,7 @@ def act_lessons(domain: Domain, texts: Iterable[tuple[MR, str]]) -> list[Lesson]
 
 
 def _no_act(domain: Domain, mr: MR, text: str, random: Random) -> list[str]:
-    """What a model writes when it misses the task: an echo of its input, or a heap of words."""
+    """Returns what a model writes when it misses the task: an echo of its input, or a heap of words."""
     if echo := random.choice([pseudo_reference, pseudo_reference, data_line, None]):
         return forms_of(domain, mr, echo(domain.values, mr) + random.choice(["", "."]))
     forms = forms_of(domain, mr, text)
@@ -81,7 +81,7 @@ class LightActs(Part):
 
 
 def balanced(lessons: Sequence[Lesson]) -> list[float]:
-    """Weights that lift a rare act halfway, on a log scale, to a common one."""
+    """Returns weights that lift a rare act halfway, on a log scale, to a common one."""
     totals = defaultdict[str, float](float)
     for lesson in lessons:
         totals[lesson.act_class] += lesson.weight

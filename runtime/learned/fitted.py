@@ -27,7 +27,7 @@ def fitted_path(bundle: Bundle, kind: str) -> Path:
 
 
 def fitted_once(bundle: Bundle, form: type[Fitted], fit: Callable[[], Fitted]) -> Fitted:
-    """A cache that is damaged or can't be written costs only the time to fit again."""
+    """Returns the stored classifier, or fits and stores one. A broken cache costs only the time to fit again."""
     path = fitted_path(bundle, form.__name__).with_suffix(".json")
     with suppress(NlgcError, ValidationError):
         return form.model_validate_json(read_text(path))

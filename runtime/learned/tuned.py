@@ -88,7 +88,7 @@ def fine_tune(base: str, lessons: Sequence[Labelled]) -> Classifier:
 
 
 def _tuned_once(domain: Domain, name: str, labels: set[str], tune: Callable[[], Classifier]) -> Classifier:
-    """`name` itself if it already tells these labels apart; else what `tune` makes of it."""
+    """Returns the model `name` if it already has these labels; else what `tune` makes of it, kept on disk."""
     folder: str | Path = name
     if not labels <= set(load_config(name).id2label.values()):
         folder = fitted_path(domain.bundle, json.dumps([name, *sorted(labels)]))
@@ -121,7 +121,7 @@ def tuned_acts(domain: Domain, name: str, lessons: Callable[[], Sequence[Lesson]
 
 
 def acceptability_input(domain: Domain, mr: MR, text: str) -> tuple[str, str]:
-    """The textualized MR and the text, as in Heidari et al."""
+    """Returns the textualized MR and the text, as in Heidari et al."""
     shown, text = with_stand_ins(domain, mr, text)
     return textualize(domain.values, shown), text
 
@@ -147,7 +147,7 @@ def _tune_acceptability(domain: Domain, base: str) -> Classifier:
 
 
 def _mask_filler(base: str) -> MaskFiller | None:
-    """The encoder's own guesses for a masked word, if it was pretrained to make them."""
+    """Returns the encoder's own guesser for a masked word, if it was pretrained to make them."""
     import torch
 
     if not any(kind.endswith("ForMaskedLM") for kind in load_config(base).architectures or ()):

@@ -38,14 +38,14 @@ def forms_of(domain: Domain, mr: MR, text: str) -> list[str]:
 
 
 def with_stand_ins(domain: Domain, mr: MR, text: str) -> tuple[MR, str]:
-    """What a pretrained model is shown: ordinary values from the spec, in place of the delexicalized ones."""
+    """Returns the MR and text as a pretrained model is shown them: with stand-ins for delexicalized values."""
     shape = domain.shapes.of(mr)
     shown = domain.stand_ins.of(shape)
     return shown.lexicalized, with_values_of(domain, shape, shown, text[:MAX_CHARACTERS])
 
 
 def with_values_of(domain: Domain, real: Shape, other: Shape, text: str) -> str:
-    """`text` with the values of `other` for those of `real`, also where the checks can't tell whose a value is."""
+    """Returns `text` with the values of `other` for those of `real`, even where the checks can't place one."""
     shapes, taken = domain.shapes, {binding.value for binding in other.bindings.values()}
     text = shapes.relexicalize(other, domain.delexicalize_partly(real, text)[0])
     left = real._replace(bindings={name: bound for name, bound in real.bindings.items() if bound.value not in taken})
@@ -53,7 +53,7 @@ def with_values_of(domain: Domain, real: Shape, other: Shape, text: str) -> str:
 
 
 def template_lessons(domain: Domain, per_act: int, like_examples: int) -> list[tuple[MR, str]]:
-    """Template answers for seeded MRs: right texts that cost the author nothing."""
+    """Returns template answers for seeded MRs: right texts that cost the author nothing."""
     sampler = domain.sampler()
     mrs = [sampler.arbitrary(act) for act in domain.bundle.acts for _ in range(per_act)]
     mrs += [example.mr for example in domain.examples[:: 1 + len(domain.examples) // like_examples]]

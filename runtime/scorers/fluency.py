@@ -14,7 +14,7 @@ class LanguageModel:
         self.model, self.tokenizer = load_model(name, "AutoModelForCausalLM", pick_device()), load_tokenizer(name)
 
     def fluency(self, texts: Sequence[str]) -> list[float]:
-        """The geometric mean of each text's token probabilities. Their product would only favour the shortest text."""
+        """Returns the geometric mean of each text's token probabilities. Their product would favour short texts."""
         return [score for start in range(0, len(texts), _BATCH) for score in self._batch(texts[start : start + _BATCH])]
 
     def _batch(self, texts: Sequence[str]) -> list[float]:

@@ -35,7 +35,7 @@ def add_scorer(name: str, scorer: Scorer) -> None:
 
 
 def scorer_names() -> list[str]:
-    """Built in, added, and offered by installed packages. None of them is loaded."""
+    """Returns the names of the built-in, added and installed scorers, without loading any."""
     return [*SCORERS, *_added, *entry_points(group=ENTRY_POINTS).names]
 
 
@@ -77,7 +77,7 @@ class Scorers:
         return self._encoder.compare(pseudo_reference(self.domain.values, mr), tuple(scored.text for scored in texts))
 
     def _slots(self, mr: MR, texts: Sequence[Candidate]) -> list[float]:
-        """Slot accuracy. A value that may go unsaid counts for a little, so that the fuller text wins a tie."""
+        """Returns slot accuracy. An optional value counts for a little, so that the fuller text wins a tie."""
         return [scored.verdict.slot_accuracy * 0.99**scored.verdict.unsaid_options for scored in texts]
 
     def _pbleu(self, mr: MR, texts: Sequence[Candidate]) -> list[float]:

@@ -56,14 +56,14 @@ def length_penalty(reference: str, text: str) -> float:
 
 
 def _cosine(first: "Tensor", second: "Tensor") -> float:
-    """Never below 0, since rankers multiply scores."""
+    """Returns the cosine of the mean vectors, or 0 if it is negative, since rankers multiply scores."""
     import torch
 
     return max(0.0, torch.cosine_similarity(first.mean(0), second.mean(0), dim=0).item())
 
 
 def _bertscore(reference: "Tensor", text: "Tensor") -> BertScore:
-    """Greedy matching of tokens, without the marks that the tokenizer puts at each end."""
+    """Matches tokens greedily, without the marks that the tokenizer puts at each end."""
     from torch.nn.functional import normalize
 
     cosines = (normalize(text[1:-1]) @ normalize(reference[1:-1]).T).clamp(min=0)

@@ -20,7 +20,7 @@ _STATUS = {"bad-json": 400, "too-large": 413, "unknown-spec": 404, "unknown-resp
 
 
 def create_app(service: Service, token: str = "") -> FastAPI:
-    """An ASGI app over a service whose `events` are `Metrics`. The caller opens and closes the service."""
+    """Returns an ASGI app over a service whose `events` are `Metrics`. The caller opens and closes the service."""
     metrics = service.events
     if not isinstance(metrics, Metrics):
         raise TypeError("make the service with `events=Metrics()`")

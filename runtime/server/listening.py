@@ -93,7 +93,7 @@ def serve(app: FastAPI, service: Service, listener: socket.socket) -> None:
 
 
 def _favour_the_loop() -> None:
-    """After each socket call the event loop waits a whole switch interval for a thread that is checking candidates."""
+    """Shortens the switch interval, which the loop waits after each socket call while a thread checks candidates."""
     sys.setswitchinterval(0.0002)
     gc.collect()
     gc.freeze()  # a full collection would walk every loaded library, while deadlines pass

@@ -23,7 +23,7 @@ _parsed = lru_cache(maxsize=4096)(read_mr)
 
 
 async def answer_rasa(service: Service, metrics: Metrics, request: RasaRequest, spec: str | None) -> Answer:
-    """On an error status Rasa's user hears nothing, so the default response answers what the one asked for can't."""
+    """Returns the response's answer or else the default response's, since on an error Rasa's user hears nothing."""
     specs = [service.roster.find(spec)] if spec else list(service.roster.specs.values())
 
     async def answer(served: Served, response: str, query: str | None) -> Answer:
@@ -51,7 +51,7 @@ def _mapping(specs: list[Served], response: str) -> Served | None:
 
 
 def mr_of(mapping: str, slots: Mapping[str, Any]) -> MR:
-    """Values go into the parsed tree, so none can change its structure. A slot whose variable is unset is left out."""
+    """Returns the MR without its unset slots. Values go into the parsed tree, so none can change its structure."""
     mr = _filled(_parsed(mapping), slots)
     if not mr:
         raise fault("missing-slot", "none of the tracker slots that this response speaks of is set")
@@ -90,7 +90,7 @@ def _value(written: str, slots: Mapping[str, Any]) -> Value:
 
 
 def _text(value: Any) -> Quoted:
-    """Quoted, because a user who types `none` or `?` means that text."""
+    """Returns the value quoted, because a user who types `none` or `?` means that text."""
     if not isinstance(value, str | int | float):
         raise fault("bad-value", "a tracker slot must hold text, a number, true, false or a list of these")
     return Quoted(str(value).lower() if isinstance(value, bool) else value)

@@ -14,7 +14,7 @@ _FALLBACKS = get_args(Fallback)
 
 
 def reply(fields: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
-    """In ASCII, because an error may quote half of a surrogate pair."""
+    """Returns JSON in ASCII, because an error may quote half of a surrogate pair."""
     return Response(json.dumps(fields), status, headers, "application/json")
 
 

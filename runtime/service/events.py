@@ -31,7 +31,7 @@ class Events:
         """The model has finished a job, whether or not its caller still waited."""
 
     def verified(self, spec: str, verdict: Verdict) -> None:
-        pass
+        """A caller has had a text verified."""
 
     def failed(self, spec: str, error: Exception) -> None:
         log.error("%s: %s", spec, self.described(error))
@@ -44,7 +44,7 @@ class Events:
             log.error("%s: the changed spec can't be used, so the old one stays in service\n%s", spec, detail)
 
     def described(self, error: Exception) -> str:
-        """An error's text may quote a value, so by default only its kind and its place are given."""
+        """Returns an error's kind and place and, with `log_values`, its text, which may quote a value."""
         if not isinstance(error, NlgcError):
             place = "".join(traceback.format_tb(error.__traceback__)).rstrip()
             return f"{type(error).__name__}{printable(f': {error}') if self.log_values else ''}\n{place}"

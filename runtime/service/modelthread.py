@@ -47,7 +47,7 @@ class ModelThread:
             return True
 
     def soonest(self) -> float:
-        """The fewest seconds that a job has lately taken, or 0 if there were too few to tell."""
+        """Returns the fewest seconds that a job has lately taken, or 0 if there were too few to tell."""
         with self._lock:
             recent = [seconds for ended, seconds in self._latencies if monotonic() - ended < _MEMORY_SECONDS]
         return min(recent) if len(recent) >= 4 else 0
@@ -62,7 +62,7 @@ class ModelThread:
             thread.join(patience)
 
     def _work(self) -> None:
-        """Ends when idle, so that a model which no spec names any more is freed."""
+        """Runs batches, and ends when idle, so that a model which no spec names any more is freed."""
         while True:
             with self._lock:
                 self._lock.wait_for(lambda: len(self._backlog) or self._closed, timeout=5)

@@ -33,7 +33,7 @@ class Served:
 
     @property
     def is_stale(self) -> bool:
-        """Whether an older spec or phrasebook answers, because the one on disk does not load."""
+        """Returns whether an older spec or phrasebook answers, because the one on disk does not load."""
         self.runtime.file.refresh()
         return self.stale or self.runtime.file.is_broken
 
@@ -108,7 +108,7 @@ class Roster:
         return Served(bundle.domain, source, runtime, Generator(runtime), model)
 
     def _model(self, bundle: Bundle) -> ModelThread:
-        """Specs take turns on a local model. A server can take their calls side by side, so each has its thread."""
+        """Returns a spec's thread. Specs share that of a local model; for a remote one, each has its own."""
         name, backend = bundle.generate.model, self.backend
         for other in self.specs.values():
             if other.model and (self.backend or other.runtime.bundle.generate.model == name):

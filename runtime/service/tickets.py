@@ -55,14 +55,14 @@ class Backlog:
         return bool(self._background and self._background.pop(next(iter(self._background))))
 
     def first(self) -> Ticket | None:
-        """The ticket that opens the next batch."""
+        """Removes and returns the ticket that opens the next batch."""
         self._demote()
         if self._awaited:
             return self._pop(min(self._awaited, key=lambda runtime: self._awaited[runtime][0].issued))
         return self._background.popitem()[1] if self._background else None
 
     def joining(self, runtime: Runtime, opened: float, running: int) -> Ticket | None:
-        """A ticket for the batch of `runtime` that began at `opened`."""
+        """Removes and returns a ticket that may join the batch of `runtime` that began at `opened`, if any."""
         self._demote()
         others = [queue[0].issued for other, queue in self._awaited.items() if other is not runtime]
         if queue := self._awaited.get(runtime):

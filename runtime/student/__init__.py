@@ -6,6 +6,6 @@ MANIFEST = "student.json"
 
 
 def student_folder(spec: Path) -> Path:
-    """`NAME.student`, beside `NAME.nlg` or the bundle `NAME.bundle`."""
+    """Returns `NAME.student`, beside `NAME.nlg` or the bundle `NAME.bundle`."""
     spec = spec.absolute()
     return (spec.parent if spec.name == "bundle.json" else spec).with_suffix(".student")

@@ -33,7 +33,7 @@ Decoded = tuple[list[int], float]
 
 
 class Model:
-    """Words in, words out."""
+    """A trained network with its vocabulary."""
 
     def __init__(self, folder: Path, device: str = "cpu") -> None:
         self.vocabulary = Vocabulary.load(folder)
@@ -42,7 +42,7 @@ class Model:
             raise ValueError("its list of words does not fit its weights")
 
     def write(self, sources: Sequence[Words], beams: int = 1) -> list[list[Hypothesis]]:
-        """Up to `beams` hypotheses for each source, the likeliest first. A source that is too long gets none."""
+        """Returns up to `beams` hypotheses for each source, the likeliest first; none for one that is too long."""
         written: list[list[Hypothesis]] = [[] for _ in sources]
         fitting = [index for index, source in enumerate(sources) if len(source) <= MAX_SOURCE_WORDS]
         fitting.sort(key=lambda index: len(sources[index]))

@@ -18,7 +18,7 @@ from .words import Words, join_words, label, label_in, placeholder_in, split_wor
 
 
 def reconstruction_row(domain: Domain, mr: MR, text: str) -> tuple[Words, Words]:
-    """What the model reads, and what it should write: the acts, then each value in the order of the text."""
+    """Returns what the model reads, and what it should write: the acts, then each value in the order of the text."""
     shape = domain.shapes.of(mr)
     reading = domain.checker.expect(shape.lexicalized).read(text)
     source = _disguised(split_words(domain.delexicalize_partly(shape, text)[0].lower()), shape)
@@ -46,7 +46,7 @@ def _value(domain: Domain, fact: Fact, names: dict[tuple[str, str], str]) -> str
 
 
 def _disguised(words: Words, shape: Shape) -> Words:
-    """A number's placeholder would give its slot away. As a numeral it is only copied, and its cues must tell."""
+    """Replaces numbers' placeholders, which would give their slots away, with numerals that are only copied."""
     numerals = {
         name: f"0{at}0" for at, (name, bound) in enumerate(shape.bindings.items()) if bound.slot.type == "number"
     }
@@ -68,7 +68,7 @@ class Reconstructor:
         self.domain, self.model = domain, model
 
     def differences(self, pairs: Sequence[tuple[MR, str]]) -> list[set[str]]:
-        """For each MR and text, what is in only one of the MR and the MR that is read back."""
+        """Returns, for each MR and text, what is in only one of the MR and the MR that is read back."""
         rows = [reconstruction_row(self.domain, mr, text) for mr, text in pairs]
         written = self.model.write([source for source, _ in rows])
         return [
@@ -81,5 +81,5 @@ class Reconstructor:
 
 
 def open_reconstructor(domain: Domain, folder: Path) -> Reconstructor:
-    """The reconstruction model in a `NAME.student` folder."""
+    """Returns the reconstruction model in a `NAME.student` folder."""
     return Reconstructor(domain, open_model(folder, read_manifest(folder, domain), "reconstructor"))

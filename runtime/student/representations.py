@@ -26,7 +26,7 @@ _MOST_QUERY_WORDS = 48
 
 
 class Question(NamedTuple):
-    """One MR as a model meets it."""
+    """A model's input for one MR."""
 
     source: Words
     shape: Shape  # its placeholders are those that the output holds
@@ -57,7 +57,7 @@ class Representation:
         return _classed(split_words(pattern_of(text, names)), shape)
 
     def target(self, question: Question, text: str) -> Words | None:
-        """The words to learn for `text`, or None if it would not hold for other values."""
+        """Returns the words to learn for `text`, or None if it would not hold for other values."""
         pattern = self.domain.delexicalize(question.shape, text)
         if pattern is None:
             return None
@@ -70,7 +70,7 @@ class Representation:
         return annotated(self.domain, question.shape, words) if self.writes_tree else words
 
     def pattern(self, question: Question, written: Words) -> str:
-        """What a model wrote, with capitals, and with articles that suit the words that it copied."""
+        """Returns what a model wrote, with capitals, and with articles that suit the words that it copied."""
         words, language = list(filter(is_text, written)), self.domain.language
         for at, word in enumerate(words):
             if name := placeholder_in(word):

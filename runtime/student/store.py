@@ -41,7 +41,7 @@ class Manifest(BaseModel):
 
 
 def probes_of(representation: Representation, mrs: Iterable[MR]) -> list[Canary]:
-    """A few MRs that between them hold every act and slot, and as many of the values as they can."""
+    """Returns a few MRs that between them hold every act and slot, and as many of the values as they can."""
     domain = representation.domain
     left = [(shape, _features(shape.mr)) for shape in map(domain.shapes.of, mrs)]
     chosen, covered = [], set()

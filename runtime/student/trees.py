@@ -29,7 +29,7 @@ def _value(node: Node) -> Words:
 
 
 def annotated(domain: Domain, shape: Shape, words: Words) -> Words:
-    """`words` with a bracket around each relation, act and slot. The spans are those that the checks find."""
+    """Returns `words` with a bracket around each relation, act and slot. The spans are those that the checks find."""
     text, starts = _spelled(shape, words)
     reading = domain.checker.expect(shape.lexicalized).read(text)
     acts = list(_act_paths(domain, shape.mr, ()))
@@ -46,7 +46,7 @@ def annotated(domain: Domain, shape: Shape, words: Words) -> Words:
 
 
 def _spelled(shape: Shape, words: Words) -> tuple[str, list[int]]:
-    """The text with its values, and where each word starts in it."""
+    """Returns the text with its values, and where each word starts in it."""
     fillers, text, starts, glued = shape.bindings, "", [], True
     for word in words:
         text += "" if glued or word.startswith(GLUE) else " "
@@ -57,7 +57,7 @@ def _spelled(shape: Shape, words: Words) -> tuple[str, list[int]]:
 
 
 def _act_paths(domain: Domain, nodes: MR, above: Path) -> Iterator[Path]:
-    """The path of each entity's act, in the order in which the checks number entities."""
+    """Yields the path of each entity's act, in the order in which the checks number entities."""
     for index, node in enumerate(nodes):
         path = (*above, (node.name, index))
         if node.kind == "relation":
@@ -67,7 +67,7 @@ def _act_paths(domain: Domain, nodes: MR, above: Path) -> Iterator[Path]:
 
 
 def _anchors(reading: "Reading", acts: list[Path]) -> Iterator[tuple[int, int, Path, Path]]:
-    """The start, end, act and path of each piece of text that belongs to a known node."""
+    """Yields the start, end, act and path of each piece of text that belongs to a known node."""
     items, current = reading.items, 0
     for index, item in enumerate(items):
         if item.facts:

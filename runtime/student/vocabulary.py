@@ -30,7 +30,7 @@ class Vocabulary:
         return FIRST_WORD + len(self.words)
 
     def copies(self, source: Words, hidden: Collection[str] = ()) -> dict[str, int]:
-        """The copy token of each unknown word. Training hides known words too, to teach the use of these tokens."""
+        """Returns the copy token of each unknown word. Training hides known words too, to teach these tokens."""
         unknown = dict.fromkeys(word for word in source if word not in self._ids or word in hidden)
         numbers = zip(filter(is_numeral, unknown), range(FIRST_NUMBER, FIRST_COPY), strict=False)
         others = zip((word for word in unknown if not is_numeral(word)), range(FIRST_COPY, FIRST_WORD), strict=False)
@@ -40,7 +40,7 @@ class Vocabulary:
         return [*(copies.get(word) or self._ids.get(word, UNKNOWN) for word in words), END]
 
     def decode(self, ids: Sequence[int], copies: dict[str, int]) -> Words | None:
-        """None if the model wrote a token that stands for nothing."""
+        """Returns the words, or None if the model wrote a token that stands for nothing."""
         copied = {index: word for word, index in copies.items()}
         words = [self.words[index - FIRST_WORD] if index >= FIRST_WORD else copied.get(index, "") for index in ids]
         return tuple(words) if all(words) else None

@@ -13,7 +13,7 @@ _PLACEHOLDER = re.compile(r"\{(\w+)(?::\w+)?\}")
 
 
 def split_words(pattern: str) -> Words:
-    """Punctuation takes the glue where it can, so that a word is the same wherever it stands."""
+    """Returns the words. The glue goes on punctuation where it can, so that a word is the same everywhere."""
     words: list[str] = []
     end, after_mark = -1, False
     for match in _WORD.finditer(pattern):
@@ -32,13 +32,13 @@ def join_words(words: Iterable[str]) -> str:
 
 
 def placeholder_in(word: str) -> str | None:
-    """The name in `{name}` or `{name:class}`."""
+    """Returns the name in `{name}` or `{name:class}`."""
     match = _PLACEHOLDER.fullmatch(word.strip(GLUE))
     return match[1] if match else None
 
 
 def label(name: str) -> str:
-    """A word that marks structure. It holds a space, which no word of a text does."""
+    """Returns a word that marks structure. It holds a space, which no word of a text does."""
     return f"[ {name}"
 
 

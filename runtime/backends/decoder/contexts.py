@@ -75,7 +75,7 @@ class Context:
 
     @torch.inference_mode()
     def fit(self, slots: int) -> None:
-        """Attention reads a whole buffer, and copies any slice of one, so each is kept just large enough."""
+        """Resizes the buffers to just hold `slots`, since attention reads a whole buffer and copies any slice."""
         slots += -slots % _GRAIN
         for depth, states in enumerate(self._states):
             if missing := slots - states.shape[1]:
@@ -107,7 +107,7 @@ class ContextPool:
         self._idle: OrderedDict[tuple[int, ...], Context] = OrderedDict()
 
     def take(self, prefix: tuple[int, ...], busy: Context | None) -> Context:
-        """An idle context of the prefix, else a twin of a `busy` one, else a new one."""
+        """Returns an idle context of the prefix, else a twin of a `busy` one, else a new one."""
         return self._idle.pop(prefix, None) or (busy.twin() if busy else Context(self._network, prefix))
 
     def put(self, context: Context) -> None:

@@ -145,7 +145,7 @@ class Batch:
         self._pool.shrink(self._limits.slots - sum(context.capacity for context in self._running))
 
     def _run(self) -> list[tuple[int, float]]:
-        """One pass of the network. Gives a token for each row of each branch that has nothing left pending."""
+        """Runs the network once. Returns a token for each row of each branch that has nothing left pending."""
         segments = [context.place([branch.path for branch in group]) for context, group in self._running.items()]
         hidden = self._network.forward(segments)
         ready = [branch for branch in self._branches() if not branch.path.pending]
@@ -178,6 +178,6 @@ class Batch:
 
 
 def _tree_slots(group: list[Branch]) -> int:
-    """About how many slots the branches will come to hold."""
+    """Returns about how many slots the branches will come to hold."""
     suffixes = {branch.wave: len(branch.prompt) - len(branch.prefix) for branch in group}
     return sum(suffixes.values()) + sum(len(branch.rows) * _TYPICAL_ANSWER_TOKENS for branch in group)

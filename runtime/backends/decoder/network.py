@@ -34,7 +34,7 @@ class Layer(NamedTuple):
 
 
 def serves(model: Any) -> bool:
-    """Whether `Network` computes what the model does."""
+    """Returns whether `Network` computes what the model does."""
     config = model.config
     return (
         type(model).__name__ in ("LlamaForCausalLM", "MistralForCausalLM", "Qwen2ForCausalLM", "Qwen3ForCausalLM")
@@ -65,7 +65,7 @@ class Network:
         self.head = self._product(model.lm_head)
 
     def new_states(self, slots: int) -> Tensor:
-        """One layer's buffer. Zeroed, because a mask does not hide a NaN."""
+        """Returns one layer's buffer. It is zeroed, because a mask does not hide a NaN."""
         return torch.zeros(2 * self._key_heads, slots, self._head_size, dtype=self.dtype, device=self.device)
 
     @torch.inference_mode()
@@ -97,7 +97,7 @@ class Network:
         return self.head(self._norm(hidden, self._final_norm))
 
     def _project(self, layer: Layer, x: Tensor, turns: Tensor) -> tuple[Tensor, Tensor]:
-        """Gives queries as key head x token x group x size, and keys and values as head x token x size."""
+        """Returns queries as key head x token x group x size, and keys and values as head x token x size."""
         heads = layer.query_key_value(self._norm(x, layer.attention_norm)).float().view(len(x), -1, self._head_size)
         turned = heads[:, : self._heads + self._key_heads]
         if layer.head_norm is not None:

@@ -19,7 +19,7 @@ _TYPICAL_ROWS = 32  # oneDNN chooses a weight layout for this many
 
 
 def has_int8(device: torch.device) -> bool:
-    """Without these instructions, oneDNN adds int8 products in 16 bits, which overflow."""
+    """Returns whether int8 is safe: without VNNI or AMX, oneDNN adds products in 16 bits, which overflow."""
     return _has_onednn(device) and cpu_has("avx512_vnni", "avx_vnni", "amx_int8")
 
 

@@ -43,7 +43,7 @@ class Client:
         self._proxy = getproxies().get("https") if is_proxied else None
 
     async def complete(self, wave: Wave, rows: range) -> list[Completion]:
-        """Completions for the first of `rows`: at least one, and as many as the server gives."""
+        """Returns completions for the first of `rows`: at least one, and as many as the server gives."""
         retry = 0
         while True:
             try:
@@ -61,7 +61,7 @@ class Client:
             await self._session.close()
 
     async def _negotiate(self, wave: Wave, rows: range) -> list[Completion]:
-        """A concession is kept only once it has worked, so that a passing fault costs later calls nothing."""
+        """Asks for less until the server accepts. Only a dialect that has worked is kept for later calls."""
         dialect = self.dialect
         while True:
             route, body = dialect.call(self.model, wave, rows)
@@ -125,5 +125,5 @@ class Client:
         return self._fault("backend-refused", f"refused a request for `{self.model}` (status {status})", complaint)
 
     def _fault(self, code: str, what: str, hint: str) -> NlgcError:
-        """The server's own words may quote the prompt, so they go in the hint, which a service doesn't log."""
+        """Returns an error with the server's words, which may quote the prompt, in the hint: that is not logged."""
         return fault(code, f"the model server at {self.endpoint.host} {what}", hint=hint)

@@ -17,11 +17,11 @@ class Dialect(NamedTuple):
     refused: frozenset[str] = frozenset()
 
     def is_wrapped(self, wave: Wave) -> bool:
-        """Whether a prompt that was written to be continued reaches the model as a user's message."""
+        """Returns whether a prompt that was written to be continued reaches the model as a user's message."""
         return not wave.prompt.messages and (self.chat_only or self.templates_completions)
 
     def call(self, model: str, wave: Wave, rows: range) -> tuple[str, dict[str, Any]]:
-        """The route and body that ask for as many of these rows of `wave` as the server gives at once."""
+        """Returns the route and body that ask for as many of these rows as the server gives at once."""
         prompt, chat = wave.prompt, self.chat_only or bool(wave.prompt.messages)
         # vLLM seeds choice i with seed + i, so adjacent seeds are first moved far apart.
         seed = Random(wave.seed).getrandbits(30) + rows.start
@@ -44,7 +44,7 @@ class Dialect(NamedTuple):
         return route, {name: value for name, value in body.items() if name not in self.refused}
 
     def conceding(self, status: int, complaint: str, body: dict[str, Any], may_chat: bool) -> "Dialect | None":
-        """A plainer dialect that might get past this refusal. Each asks for less, so a series of them ends."""
+        """Returns a dialect that asks for less and might get past this refusal, or None if there is none."""
         if may_chat and "prompt" in body and (status in (404, 405, 501) or "chat/completions" in complaint):
             return self._replace(chat_only=True)
         if status not in (400, 422, 500):  # old builds of llama.cpp refuse with 500

@@ -56,7 +56,7 @@ class Reply(BaseModel):
 
 
 def _without_echo(text: str, suffix: str) -> str:
-    """A chat model often repeats the words that it was meant to continue, such as a label or an opening quote."""
+    """Strips the words that a chat model was meant to continue and has repeated, such as a label or a quote."""
     text, lead = text.lstrip(), suffix.rpartition("\n")[2].strip()
     if lead and text.startswith(lead):
         return text.removeprefix(lead).lstrip()
