@@ -19,6 +19,7 @@ MAX_DOCUMENT = 200_000_000
 _GAP = re.compile(r"(?:[\s,]++|(?:#|//).*+)*+")
 # A string, a bracket or a comma. Group 1 marks a comma before an opening bracket, which no object can hold.
 _TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[\[\]{}]|,(?=\s*+([\[{])?)')
+_OPENING = 100  # characters within which an object's first key ends
 _MR_KEYS = {"act", "slots", "relation", "acts"}
 
 
@@ -55,24 +56,28 @@ def _end_of_bad_row(source: str, start: int) -> int:
     """Returns where a bad row's brackets close or, if that comes first, where the next row seems to start."""
     with suppress(RecursionError, ValueError):
         return json.JSONDecoder().raw_decode(source, start)[1]
-    depth, limit = 0, _next_row(source, start)
-    for token in _TOKEN.finditer(source, start, limit):
+    depth, searched, next_row = 0, start + 1, _next_row(source, start)
+    for token in _TOKEN.finditer(source, start):
+        # A search to the end of the file, for each of many bad rows, would take quadratic time.
+        if (found := next_row.search(source, searched, token.end() + _OPENING)) and found.start() < token.end():
+            return found.start()
+        searched = token.end()
         depth += (token[0] in "[{") - (token[0] in "]}")
         if depth < 0:
             return max(token.start(), start + 1)
         lacks_brace = depth == 1 and source[start] == "{" and token[1]
         if lacks_brace or (depth == 0 and token[0] in "]},"):
             return token.end()
-    return limit
+    return len(source)
 
 
-def _next_row(source: str, start: int) -> int:
-    """Returns the start of the next object that opens like this row, or of the next line indented no further."""
+def _next_row(source: str, start: int) -> re.Pattern[str]:
+    """Returns the pattern of an object that opens like this row, or of a line that is indented no further."""
     before = source[source.rfind("\n", 0, start) + 1 : start]
     indent = len(before) - len(before.lstrip(" \t["))
-    openings = re.findall(r'^\{ ?"(?!relation)\w+"', source[start : start + 100])  # Relations can hold one another.
-    pattern = "|".join([rf'(?m)^[ \t]{{0,{indent}}}[\[{{"]', *map(re.escape, openings)])
-    return found.start() if (found := re.compile(pattern).search(source, start + 1)) else len(source)
+    # Not `relation`, since relations can hold one another.
+    openings = re.findall(r'^\{ ?"(?!relation)\w+"', source[start : start + _OPENING])
+    return re.compile("|".join([rf'(?m)^[ \t]{{0,{indent}}}[\[{{"]', *map(re.escape, openings)]))
 
 
 def _with_extent(error: NlgcError, skipped: str) -> NlgcError:
