@@ -27,6 +27,7 @@ Lint = Callable[[Subject], Iterable[Diagnostic]]
 # Each lint, and the errors after which it stays silent.
 _LINTS: list[tuple[Lint, frozenset[str]]] = [
     (wording.unknown_scorers, frozenset()),
+    (wording.unknown_wildcards, _LOST_NAMES),
     (wording.keywords_as_values, frozenset()),
     (wording.repeated_items, frozenset()),
     (reach.unused_declarations, _LOST_NAMES),

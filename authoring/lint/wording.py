@@ -26,6 +26,17 @@ def unknown_scorers(subject: Subject) -> Iterator[Diagnostic]:
                 yield Diagnostic("unknown-scorer", f"there is no scorer `{atom.text}`", atom.span, hint)
 
 
+def unknown_wildcards(subject: Subject) -> Iterator[Diagnostic]:
+    slots = subject.bundle.slots.values()
+    known = ["...", *(slot.name.rpartition(".")[2] for slot in slots), *(c for slot in slots for c in slot.classes)]
+    lists = [s for s in subject.own("ban", "setting") if s.rule == "ban" or s.texts[0] == "never"]
+    for atom in [atom for statement in lists for atom in statement.atoms]:
+        for name in re.findall(r"(?<!\S)<(\S*)>(?!\S)", atom.text):
+            if name not in known:
+                message = f"`<{name}>` names no slot or class, so this phrase matches nothing"
+                yield warning("unknown-wildcard", message, atom.span, suggest(name, known))
+
+
 def keywords_as_values(subject: Subject) -> Iterator[Diagnostic]:
     """Reports a misspelt keyword in an enum's block, which is read as one more value."""
     for declaration in subject.own("slot"):

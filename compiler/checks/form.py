@@ -45,7 +45,7 @@ def form_problems(reading: Reading, language: Language, limits: CheckSettings) -
 
 
 def _disagreement(reading: Reading, first: Item, second: Item, language: Language) -> str | None:
-    """Returns what is wrong with an article, a unit or a possessive. These depend on a value, which the judge never sees."""
+    """Returns what is wrong with an article, a unit or a possessive. These hang on values that the judge never sees."""
     if not first.hits:
         is_wrong = first.key in language.words.indefinite and first.key != language.article(
             reading.text[second.start :]

@@ -9,6 +9,7 @@ from .tokens import Token
 SENTENCE_ENDS = frozenset([".", "!", "?", "..."])
 PUNCTUATION = frozenset([*",.!?;:()\"“”'‘’-–—/¿¡„«»", "..."])
 _NO_SENSE = Sense()
+_LONG = 40  # a value of more words is found whole and word for word, since a repetitive one starts at every word
 
 
 @dataclass(slots=True, eq=False)
@@ -56,7 +57,8 @@ class Scanner:
         for fact in facts:
             for key, negated in fact.phrases.items():
                 self.hits.setdefault(key, []).append((fact, negated))
-        self.prefixes = prefixes_of(self.hits)
+        self._long = [key.split() for key in self.hits if key.count(" ") >= _LONG]
+        self.prefixes = prefixes_of(key for key in self.hits if key.count(" ") < _LONG)
         self.operators = {"not", *(fact.special for fact in facts)}
         function = lexicon.tokenizer.function
         self.loose = [
@@ -65,7 +67,7 @@ class Scanner:
                 {word for word in next(iter(fact.phrases), "").split() if word not in function and word[0].isalnum()},
             )
             for fact in facts
-            if fact.slot.loose and fact.concrete
+            if fact.slot.loose and fact.concrete and next(iter(fact.phrases), "").count(" ") < _LONG
         ]
 
     def scan(self, text: str, tokens: list[Token], partial: bool = False) -> list[Item]:
@@ -73,8 +75,9 @@ class Scanner:
         items: list[Item] = []
         lexicon, position = self.lexicon, 0
         sentence = clause = chunk = 0
+        long = self._long_values(tokens, partial) if self._long else {}
         while position < len(tokens):
-            key, end, unfinished = self._longest(tokens, position)
+            key, end, unfinished = long.get(position) or self._longest(tokens, position)
             hits = self._hits(key, text, tokens, position)
             if self.loose and (loose := self._loose(tokens, position)):
                 unfinished |= loose[1] == len(tokens)
@@ -110,6 +113,15 @@ class Scanner:
         if key in self.lexicon.free or entry.operator in self.operators - {""}:
             return True
         return not (self.licences.isdisjoint(entry.allowed_with) and self.licences.isdisjoint(entry.cues))
+
+    def _long_values(self, tokens: list[Token], partial: bool) -> dict[int, tuple[str, int, bool]]:
+        """Returns what `_longest` would, by the token at which a long value starts."""
+        keys, found = [token.key for token in tokens], {}
+        for words in sorted(self._long, key=len):
+            for start in [at for at, key in enumerate(keys) if key == words[0]]:
+                if (part := keys[start : start + len(words)]) == words or (partial and part == words[: len(part)]):
+                    found[start] = " ".join(words), start + len(words), part != words
+        return found
 
     def _longest(self, tokens: list[Token], start: int) -> tuple[str, int, bool]:
         entries, prefixes = self.lexicon.entries, self.lexicon.prefixes
