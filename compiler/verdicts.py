@@ -26,7 +26,8 @@ SLOT_ERRORS = frozenset(["omission", "value", "polarity", "binding"])
 RULES = frozenset(
     [
         *("missing-value", "missing-option", "changed-value", "exact-form", "polarity", "cue", "frame", "rivals"),
-        *("foreign-value", "figure", "name", "placeholder", "reserved-wording", "choice", "order"),
+        *("link", "foreign-value", "figure", "name", "placeholder", "reserved-wording", "choice", "bound"),
+        *("act-cue", "mood", "order", "connective"),
         *("repetition", "truncation", "punctuation", "agreement", "forbidden", "length", "phrasing"),
     ]
 )
@@ -34,7 +35,7 @@ RULES = frozenset(
 DOUBTS = frozenset(
     [
         *("other-words", "new-word", "foreign-cue", "missing-cue", "unclear-negation", "denial"),
-        *("bound", "preposition", "act-cue", "mood", "connective", "aside", "restatement"),
+        *("preposition", "aside", "restatement"),
     ]
 )
 

@@ -131,4 +131,14 @@ def _surroundings(reading: Reading, mention: Item, known: tuple[set[tuple[str, s
     for near in cues.neighbours(mention) if is_literal else ():
         if not any((f.name, near) in seen or cues.owns(mention, f) for f in mention.facts for seen in known):
             message = f"`{near.replace('_', written)}` is not how `{name}` is said"
-            yield Problem("garbled", message, mention.span, name, "preposition")
+            joins_names = (
+                near.endswith(" _")
+                and mention.index > 1
+                and all(map(_is_name, (mention, reading.items[mention.index - 2])))
+            )
+            is_link = joins_names and reading.items[mention.index - 1].key in reading.lexicon.prepositions
+            yield Problem("garbled", message, mention.span, name, "link" if is_link else "preposition")
+
+
+def _is_name(item: Item) -> bool:
+    return any(fact.slot.type == "text" and not fact.path for fact in item.facts)

@@ -28,6 +28,7 @@ class Assessment(NamedTuple):
     unsupported: Evidence  # in the text
     garbled: Evidence  # in the text
     omitted: Evidence  # in the template
+    unsupported_tokens: tuple[Evidence, ...]  # one for each token of the text
     omitted_tokens: tuple[Evidence, ...]  # one for each token of the template
     too_long: bool = False  # the pair was not read, and every logit is infinite
 
@@ -51,16 +52,11 @@ class CrossEncoder:
         pair = self._tokenizer.encode(template, text)
         if len(pair) > MAX_TOKENS:
             in_text, in_template = Evidence(np.inf, 0, len(text)), Evidence(np.inf, 0, len(template))
-            return Assessment(in_text, in_text, in_template, (in_template,), too_long=True)
+            return Assessment(in_text, in_text, in_template, (in_text,), (in_template,), too_long=True)
         inputs = {"embeddings": self._embeddings[pair.ids], "sides": np.array(pair.type_ids, np.int64)}
         unsupported, garbled, omitted = np.asarray(self._session.run(None, inputs)[0]).T.tolist()
-        omitted_tokens = _tokens(pair, omitted, 0, template)
-        return Assessment(
-            pool(_tokens(pair, unsupported, 1, text)),
-            pool(_tokens(pair, garbled, 1, text)),
-            pool(omitted_tokens),
-            omitted_tokens,
-        )
+        added, lost = _tokens(pair, unsupported, 1, text), _tokens(pair, omitted, 0, template)
+        return Assessment(pool(added), pool(_tokens(pair, garbled, 1, text)), pool(lost), added, lost)
 
 
 def pool(tokens: Sequence[Evidence]) -> Evidence:

@@ -1,11 +1,10 @@
 """Turns the model's scores, and the rules' doubts, into problems."""
 
-from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
-from typing import NamedTuple
 
 from ...compiler.checks.checker import Checker
+from ...compiler.checks.reading import Reading
 from ...compiler.premise import Premise
 from ...compiler.verdicts import Problem
 from ...dsl.mr import MR
@@ -13,18 +12,12 @@ from ..pretrained import explained
 from .cross_encoder import BASE, MAX_TOKENS, Assessment, CrossEncoder, Evidence, pool
 
 
-class Bars(NamedTuple):
-    """The logits from which a text is refused."""
+# The logits from which a text is refused, set on the development cases. What the rules doubt must clear a higher bar.
+_UNSUPPORTED, _UNSUPPORTED_IN_DOUBT = -1.0, -5.5
+_OMITTED, _OMITTED_IN_DOUBT = 1.0, -2.0
+_GARBLED = 0.0
 
-    unsupported: float
-    garbled: float
-    omitted: float
-
-
-# Set on the development cases. A doubt is evidence, so a text that raises one must clear a higher bar.
-FAMILIAR = Bars(4, 1, 99)
-DOUBTED = Bars(-1.5, 1, -1)
-_MAY_OMIT = frozenset(["other-words", "connective", "act-cue", "unclear-negation", "mood"])
+Span = tuple[int, int]
 
 
 @cache
@@ -47,36 +40,66 @@ def findings(checker: Checker, premise: Premise, mr: MR, text: str, doubts: list
     scores, end = assessment(premise.template, premise.text), (len(text), len(text))
     if scores.too_long:
         return [Problem("length", f"the judge reads at most {MAX_TOKENS} tokens of template and text", end)]
-    bars, missing = DOUBTED if doubts else FAMILIAR, [doubt for doubt in doubts if doubt.rule in _MAY_OMIT]
-    problems = []
-    if scores.unsupported.logit >= bars.unsupported:
-        span = _span_in(text, premise.text, scores.unsupported)
-        problems.append(Problem("addition", f"`{text[slice(*span)]}` adds to the meaning, or changes it", span))
-        problems += [doubt for doubt in doubts if doubt.rule != "new-word"]
-    if scores.garbled.logit >= bars.garbled:
+    expectation, problems = checker.expect(premise.mr), []
+    reading, template = expectation.read(premise.text), expectation.template_reading
+    if added := _unsupported(scores, reading, template, expectation.judge(premise.text).problems):
+        start, stop = span = _span_in(text, premise.text, added)
+        near = [d for d in doubts if d.rule not in ("new-word", "aside") and d.span[0] < stop and start < d.span[1]]
+        problems += near or [Problem("addition", f"`{text[start:stop]}` may add to the meaning, or change it", span)]
+    if scores.garbled.logit >= _GARBLED:
         span = _span_in(text, premise.text, scores.garbled)
         problems.append(Problem("garbled", f"the wording is broken at `{text[slice(*span)]}`", span))
-    omitted = pool([*_required(checker, premise, scores.omitted_tokens)])
-    if omitted.logit >= (DOUBTED if missing else FAMILIAR).omitted:
-        template = checker.expect(mr).template
-        words = template[slice(*_span_in(template, premise.template, omitted))]
-        problems += missing or [Problem("omission", f"the template's `{words}` is left out", end)]
+    unsaid = [doubt for doubt in doubts if doubt.rule in ("other-words", "unclear-negation")]
+    omitted = pool(_outside(scores.omitted_tokens, _accounted_for(reading, template)))
+    if unsaid and omitted.logit >= _OMITTED_IN_DOUBT:
+        problems += unsaid
+    elif omitted.logit >= _OMITTED and not problems:
+        whole = checker.expect(mr).template
+        words = whole[slice(*_span_in(whole, premise.template, omitted))]
+        problems.append(Problem("omission", f"the template's `{words}` is left out", end))
     return list(dict.fromkeys(problems))
 
 
-def _required(checker: Checker, premise: Premise, tokens: tuple[Evidence, ...]) -> Iterator[Evidence]:
-    """Yields the template's tokens, less those of the values that may go unsaid and do, and the word before each."""
-    expectation = checker.expect(premise.mr)
-    template, said = expectation.template_reading, {fact.name for fact in expectation.read(premise.text).said}
-    spans = [
-        (template.items[max(0, mention.index - 1)].start, mention.end)
-        for mention in template.mentions
-        if mention.facts and not any(fact.required or fact.name in said for fact in mention.facts)
+def _unsupported(scores: Assessment, reading: Reading, template: Reading, doubts: list[Problem]) -> Evidence | None:
+    """What the spec lists for the MR's slots, as a value's other name, a unit or an allowed word, is supported."""
+    lexicon, slots = reading.lexicon, {fact.slot.name for fact in reading.facts}
+    known = {item.key for item in template.items} | lexicon.tokenizer.function
+    listed = [
+        item.span
+        for item in reading.items
+        if item.key not in known
+        and (
+            any(fact.concrete for fact in item.facts)
+            or slots & {*item.entry.allowed_with, *(item.entry.cues if item.key in lexicon.units else ())}
+        )
     ]
-    return (token for token in tokens if not any(start <= token.start < end for start, end in spans))
+    if (whole := pool(_outside(scores.unsupported_tokens, listed))).logit >= _UNSUPPORTED:
+        return whole
+    spans = [doubt.span for doubt in doubts if doubt.is_doubt and doubt.rule != "aside"]
+    doubted = pool([token for token in scores.unsupported_tokens if _is_in(token, spans)])
+    return doubted if doubted.logit >= _UNSUPPORTED_IN_DOUBT else None
 
 
-def _span_in(text: str, shown: str, evidence: Evidence) -> tuple[int, int]:
+def _accounted_for(reading: Reading, template: Reading) -> list[Span]:
+    """Returns the template's values that the rules found in the text, and the optional ones with the word before."""
+    spans = []
+    for mention in [mention for mention in template.mentions if mention.facts]:
+        if reading.said.issuperset(mention.facts):
+            spans.append(mention.span)
+        elif not any(fact.required for fact in mention.facts):
+            spans.append((template.items[max(0, mention.index - 1)].start, mention.end))
+    return spans
+
+
+def _outside(tokens: tuple[Evidence, ...], spans: list[Span]) -> list[Evidence]:
+    return [token for token in tokens if not _is_in(token, spans)]
+
+
+def _is_in(token: Evidence, spans: list[Span]) -> bool:
+    return any(start <= token.start < end for start, end in spans)
+
+
+def _span_in(text: str, shown: str, evidence: Evidence) -> Span:
     """Returns the span of `text` that stands where the evidence does in `shown`, its twin with other values."""
     blocks = SequenceMatcher(None, shown, text).get_opcodes()
     starts = (b + (evidence.start - a) * (tag == "equal") for tag, a, z, b, _ in blocks if evidence.start < z)
