@@ -13,9 +13,9 @@ from .cross_encoder import BASE, MAX_TOKENS, Assessment, CrossEncoder, Evidence,
 
 
 # The logits from which a text is refused, set on the development cases. What the rules doubt must clear a higher bar.
-_UNSUPPORTED, _UNSUPPORTED_IN_DOUBT = -1.0, -5.5
+_UNSUPPORTED, _UNSUPPORTED_IN_DOUBT = 0.0, -5.5
 _OMITTED, _OMITTED_IN_DOUBT = 1.0, -2.0
-_GARBLED = 0.0
+_GARBLED = 1.0
 
 Span = tuple[int, int]
 
