@@ -7,21 +7,25 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ..compiler.meaning.shapes import Shape
-from ..compiler.spec.bundle import Ranker
+from ..compiler.spec.bundle import Ranker, RankStep
 from ..compiler.spec.patterns import placeholders_of
 from ..compiler.verdicts import Problem, Verdict
 from .answers import Candidate
 from .gate import Gate
-from .ranking import rank, scorers_of
+from .judge import CAUTION
+from .ranking import SAFETY, rank, scorers_of
 from .requests import Request
 from .scorers.registry import Scorers
 
 
 class Pool:
-    """The distinct texts that a model wrote for a shape, with the stand-ins that it was shown."""
+    """The distinct texts that a model wrote for a shape, with the stand-ins that it was shown.
 
-    def __init__(self, gate: Gate, scorers: Scorers, shape: Shape) -> None:
-        self.gate, self.scorers, self.domain = gate, scorers, gate.domain
+    A `cautious` one takes only what the judge is sure of, and puts first what is worded most like the examples.
+    """
+
+    def __init__(self, gate: Gate, scorers: Scorers, shape: Shape, cautious: bool = False) -> None:
+        self.gate, self.scorers, self.domain, self.cautious = gate, scorers, gate.domain, cautious and gate.judge.reads
         shown = self.domain.stand_ins.of(shape)
         self.shown, self.mr = shown, shown.lexicalized
         self._request = Request.of(self.domain, self.mr)
@@ -30,6 +34,12 @@ class Pool:
     @property
     def passed(self) -> int:
         return sum(candidate.verdict.ok for candidate in self.candidates.values())
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether more candidates could give no safer one."""
+        passed = [text for text, candidate in self.candidates.items() if candidate.verdict.ok]
+        return not self.cautious or 1 in map(self.domain.checker.expect(self.mr).familiarity, passed)
 
     def add(self, text: str, finished: bool = True, likelihood: float | None = None) -> Candidate:
         text = self.domain.checker.expect(self.mr).tidied(text) if finished else text
@@ -43,6 +53,8 @@ class Pool:
             verdict = verdict.with_problem(
                 Problem("placeholder", "this would not hold for other values", (0, len(text)))
             )
+        elif verdict.ok and self.cautious and (misgiving := self.gate.judge.misgiving(self.mr, text)):
+            verdict = verdict.with_problem(misgiving)
         draws = known.draws if known else ()
         self.candidates[text] = Candidate(text, pattern, verdict, {}, likelihood if finished else None, draws)
         return self.candidates[text]
@@ -56,6 +68,8 @@ class Pool:
         for before, text, verdict, row in zip(shown, texts, verdicts, scores, strict=True):
             if verdict.ok and not before.verdict.ok:
                 verdict = verdict.with_problem(before.verdict.problems[-1]._replace(span=(len(text), len(text))))
+            if self.cautious and verdict.ok:
+                row[SAFETY] = self.domain.checker.expect(self.mr).familiarity(before.text)
             candidates.append(replace(before, text=text, verdict=verdict, scores=row))
         return order_candidates(candidates, ranker)
 
@@ -64,6 +78,8 @@ def order_candidates(candidates: list[Candidate], ranker: Ranker) -> tuple[list[
     """Checks gate, and the ranker orders what passes."""
     passed = [candidate for candidate in candidates if candidate.verdict.ok]
     failed = [candidate for candidate in candidates if not candidate.verdict.ok]
+    if passed and all(SAFETY in candidate.scores for candidate in passed):
+        ranker = Ranker(name=ranker.name, steps=[RankStep(scorers=[SAFETY]), *ranker.steps])
     ranking = rank([candidate.scores for candidate in passed], ranker)
     failed.sort(key=lambda candidate: len(candidate.verdict.problems))
     return [passed[index] for index in ranking.order] + failed, "checks" if len(passed) == 1 else ranking.decided_by
@@ -73,9 +89,10 @@ def judged_again(gate: Gate, request: Request, candidates: Sequence[Candidate]) 
     """Returns saved candidates with the verdicts of today's spec and phrasebook."""
 
     def kept(verdict: Verdict, saved: Verdict) -> Verdict:
-        """The text alone does not show that the model was stopped, or that it would not hold for other values."""
+        """The text alone shows neither that the model was stopped or is small, nor if it holds for other values."""
         unseen = {"truncation", "placeholder"} - {problem.kind for problem in verdict.problems}
-        return verdict._replace(problems=verdict.problems + [found for found in saved.problems if found.kind in unseen])
+        kept = [found for found in saved.problems if found.kind in unseen or (found.rule == CAUTION and verdict.ok)]
+        return verdict._replace(problems=verdict.problems + kept)
 
     verdicts = gate.verdicts(request, [candidate.text for candidate in candidates])
     return [replace(old, verdict=kept(verdict, old.verdict)) for old, verdict in zip(candidates, verdicts, strict=True)]

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from ..compiler.meaning.standins import Shot
     from .learned.checks import LearnedChecks
 
+CAUTION = "caution"  # in place of a rule, for a misgiving
+
 _MODULES = "onnxruntime", "tokenizers", "huggingface_hub"
 
 
@@ -36,6 +38,17 @@ class Judge:
             problems = [problem for problem in verdict.problems if not problem.is_doubt or problem.kind in SLOT_ERRORS]
             verdict = verdict._replace(problems=problems)
         return self._with_classifiers(mr, text, verdict)
+
+    def misgiving(self, mr: MR, text: str) -> Problem | None:
+        """Returns what is too uncertain in a text that passes, where its writer is known to go wrong often."""
+        doubts = self.domain.checker.check(mr, text).problems
+        if not self.reads or (not doubts and self.domain.checker.expect(mr).familiarity(text) == 1):
+            return None
+        found = [d for d in doubts if d.rule not in ("new-word", "aside")] or self._findings(mr, text, doubts, True)
+        return next(
+            (one._replace(message=f"too uncertain for a small model: {one.message}", rule=CAUTION) for one in found),
+            None,
+        )
 
     def recall(self, mr: MR, text: str, mark: str) -> Verdict:
         """Returns the verdict on a stored text, without the model. The doubts are settled while `mark` holds."""
@@ -88,14 +101,14 @@ class Judge:
 
         return LearnedChecks(self.domain, self.spec)
 
-    def _findings(self, mr: MR, text: str, doubts: list[Problem]) -> list[Problem]:
+    def _findings(self, mr: MR, text: str, doubts: list[Problem], cautious: bool = False) -> list[Problem]:
         if text == self.domain.checker.expect(mr).template:
             return []
-        from .judge_model.findings import findings
+        from .judge_model.findings import CAUTIOUS, USUAL, findings
 
         if not (premise := self.domain.premise(mr, text)):
             return doubts or [Problem("addition", "this gives away part of a sensitive value", (0, len(text)))]
-        found = findings(self.domain.checker, premise, mr, text, doubts)
+        found = findings(self.domain.checker, premise, mr, text, doubts, CAUTIOUS if cautious else USUAL)
         examples = self._examples.get(self.domain.shapes.of(mr).key, ()) if found and not doubts else ()
         return [] if any(self.domain.premise(one.mr, one.text) == premise for one in examples) else found
 

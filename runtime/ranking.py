@@ -8,6 +8,7 @@ from ..compiler.spec.bundle import Ranker, RankStep
 
 # What `act` means on its own in a priority chain: 1 if classed as the wanted act, 0.5 if as `other`, else 0.
 ACT_CLASS = "act_class"
+SAFETY = "safety"  # the familiarity of a small model's text, which comes before the ranker's own steps
 
 
 class Ranking(NamedTuple):

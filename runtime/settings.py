@@ -23,6 +23,7 @@ class Settings(TypedDict, total=False):
     candidates: int | None
     wave: int | None
     enough: int | None
+    caution: Literal["auto", "on", "off"] | None
     temperature: float | None
     top_p: float | None
     max_tokens: int | None

@@ -16,6 +16,7 @@ WARNINGS = (
     "stale-bundle",
     "stale-entry",
     "stale-student",
+    "unknown-wildcard",
     "unreachable",
     "unsound-template",
     "unused",

@@ -35,7 +35,9 @@ class Fact:
     @property
     def has_paraphrases(self) -> bool:
         """Whether other words than the spec's can say it. A name, a number or a typed value must stand as it is."""
-        is_worded = (self.slot.type in ("enum", "bool") and not self.slot.delex) or (self.value == "0" and self.slot.no)
+        is_worded = (self.slot.type in ("enum", "bool") and not (self.slot.delex or self.slot.is_list)) or (
+            self.value == "0" and self.slot.no
+        )
         return bool(self.special or (is_worded and not self.hidden))
 
     @property

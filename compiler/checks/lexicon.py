@@ -31,6 +31,7 @@ class Lexicon:
         self.articles, self.prepositions = self._set(words.articles), self._set(words.prepositions)
         self.determiners, self.auxiliaries = self._set(words.determiners) | self.articles, self._set(words.auxiliaries)
         self.subjects, self.linkers = self._set(words.subjects), self._set(words.linkers)
+        self.persons = self._set(words.persons)
         self.free = tokenizer.function - self._set(words.marked)
         self.bounds = self._set(words.bounds)
         self.additives, self.alternatives = self._set(words.additives), self._set(words.alternatives)

@@ -68,7 +68,7 @@ class Reading:
         if not fact.frame and is_waived(self.items, mention, self.lexicon):
             return "is said not to matter, or to be unknown", "polarity"
         if mention.scope == "unsure":
-            return "may or may not be negated", "unclear-negation"
+            return "may or may not be negated", "polarity"
         if negated == (mention.scope == "not"):
             return None
         # A word that the spec doesn't know may deny a value, as "leave the umbrella" does.

@@ -123,7 +123,7 @@ def _surroundings(reading: Reading, mention: Item, known: tuple[set[tuple[str, s
     cues, written, name = reading.cues, reading.written(mention), mention.facts[0].name
     if cue := cues.claimant(mention, mention.facts[0]):
         message = f"`{reading.written(cue)}` does not go with `{written}`"
-        yield Problem("garbled", message, (cue.start, mention.end), name, "foreign-cue")
+        yield Problem("garbled", message, (cue.start, mention.end), name, "cue")
     bound = cues.bound(mention)
     if bound and not any((fact.name, f"{bound} _") in seen for fact in mention.facts for seen in known):
         yield Problem("addition", f"`{bound}` makes a limit of a value", mention.span, name, "bound")

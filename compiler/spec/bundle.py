@@ -147,6 +147,7 @@ class GenerateSettings(Part):
     model: str = "HuggingFaceTB/SmolLM2-360M-Instruct"
     candidates: int = Field(default=30, ge=1, le=1000)
     wave: int = Field(default=4, ge=1, le=1000)
+    caution: Literal["auto", "on", "off"] = "auto"
     enough: int = Field(default=1, ge=1, le=1000)
     temperature: float = Field(default=0.7, ge=0, le=5)
     top_p: float = Field(default=1.0, gt=0, le=1)
@@ -194,7 +195,7 @@ class Words(Part):
     bounds: list[str] = []
     persons: list[str] = []
     linkers: list[str] = []
-    relatives: list[str] = []
+    relatives: list[str] = []  # format 1 has it; nothing reads it
     subjects: list[str] = []
     conjunctions: list[str] = []
     alternatives: list[str] = []

@@ -37,10 +37,11 @@ class CrossEncoder:
     """The judge's model. One instance may serve several threads; each call uses `threads` cores."""
 
     def __init__(self, weights: Path = WEIGHTS, threads: int = 1) -> None:
-        self._tokenizer, self._embeddings = load_base_tokenizer(), _map_embeddings()
         options = onnxruntime.SessionOptions()  # pyright: ignore[reportAttributeAccessIssue]
         options.intra_op_num_threads = threads
         self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+        # Loaded second, the tokenizer reuses the memory that the session needed only to start.
+        self._tokenizer, self._embeddings = load_base_tokenizer(), _map_embeddings()
 
     def read(self, template: str, texts: Sequence[str]) -> list[Assessment]:
         """Returns an assessment of each text. Each runs alone, so that its scores don't depend on the others."""

@@ -2,9 +2,11 @@
 
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
+from typing import NamedTuple
 
-from ...compiler.checks.checker import Checker
+from ...compiler.checks.checker import Checker, Expectation
 from ...compiler.checks.reading import Reading
+from ...compiler.checks.scanner import Item
 from ...compiler.premise import Premise
 from ...compiler.verdicts import Problem
 from ...dsl.mr import MR
@@ -12,10 +14,18 @@ from ..pretrained import explained
 from .cross_encoder import BASE, MAX_TOKENS, Assessment, CrossEncoder, Evidence, pool
 
 
-# The logits from which a text is refused, set on the development cases. What the rules doubt must clear a higher bar.
-_UNSUPPORTED, _UNSUPPORTED_IN_DOUBT = 0.0, -5.5
-_OMITTED, _OMITTED_IN_DOUBT = 1.0, -2.0
-_GARBLED = 1.0
+class Bars(NamedTuple):
+    """The logits from which a text is refused. What the rules doubt must clear a higher bar."""
+
+    unsupported: float
+    unsupported_in_doubt: float
+    omitted: float
+    omitted_in_doubt: float
+    garbled: float
+
+
+USUAL = Bars(0, -3.5, 1, -2, 2.5)  # set on the development and calibration cases
+CAUTIOUS = Bars(-3.5, -6, -3, -3, -4.2)  # set on what a small LLM wrote for training MRs
 
 Span = tuple[int, int]
 
@@ -33,7 +43,7 @@ def assessment(template: str, text: str) -> Assessment:
     return shared_model().read(template, [text])[0]
 
 
-def findings(checker: Checker, premise: Premise, mr: MR, text: str, doubts: list[Problem]) -> list[Problem]:
+def findings(checker: Checker, premise: Premise, mr: MR, text: str, doubts: list[Problem], bars: Bars) -> list[Problem]:
     """Returns what is wrong with `text`, which the model reads as `premise`. That settles the other `doubts`."""
     if premise.text == premise.template:
         return []
@@ -42,42 +52,55 @@ def findings(checker: Checker, premise: Premise, mr: MR, text: str, doubts: list
         return [Problem("length", f"the judge reads at most {MAX_TOKENS} tokens of template and text", end)]
     expectation, problems = checker.expect(premise.mr), []
     reading, template = expectation.read(premise.text), expectation.template_reading
-    if added := _unsupported(scores, reading, template, expectation.judge(premise.text).problems):
+    if added := _unsupported(scores, _listed(expectation, reading), _doubted(expectation, reading), bars):
         start, stop = span = _span_in(text, premise.text, added)
         near = [d for d in doubts if d.rule not in ("new-word", "aside") and d.span[0] < stop and start < d.span[1]]
         problems += near or [Problem("addition", f"`{text[start:stop]}` may add to the meaning, or change it", span)]
-    if scores.garbled.logit >= _GARBLED:
+    if scores.garbled.logit >= bars.garbled:
         span = _span_in(text, premise.text, scores.garbled)
         problems.append(Problem("garbled", f"the wording is broken at `{text[slice(*span)]}`", span))
     unsaid = [doubt for doubt in doubts if doubt.rule in ("other-words", "unclear-negation")]
     omitted = pool(_outside(scores.omitted_tokens, _accounted_for(reading, template)))
-    if unsaid and omitted.logit >= _OMITTED_IN_DOUBT:
+    if unsaid and omitted.logit >= bars.omitted_in_doubt:
         problems += unsaid
-    elif omitted.logit >= _OMITTED and not problems:
+    elif omitted.logit >= bars.omitted and not problems:
         whole = checker.expect(mr).template
         words = whole[slice(*_span_in(whole, premise.template, omitted))]
         problems.append(Problem("omission", f"the template's `{words}` is left out", end))
     return list(dict.fromkeys(problems))
 
 
-def _unsupported(scores: Assessment, reading: Reading, template: Reading, doubts: list[Problem]) -> Evidence | None:
-    """What the spec lists for the MR's slots, as a value's other name, a unit or an allowed word, is supported."""
-    lexicon, slots = reading.lexicon, {fact.slot.name for fact in reading.facts}
-    known = {item.key for item in template.items} | lexicon.tokenizer.function
-    listed = [
-        item.span
-        for item in reading.items
-        if item.key not in known
-        and (
-            any(fact.concrete for fact in item.facts)
-            or slots & {*item.entry.allowed_with, *(item.entry.cues if item.key in lexicon.units else ())}
-        )
-    ]
-    if (whole := pool(_outside(scores.unsupported_tokens, listed))).logit >= _UNSUPPORTED:
+def _listed(expectation: Expectation, reading: Reading) -> list[Span]:
+    """Returns the words that the author vouches for, where the template has others.
+
+    They are a value's other names, its slot's unit and `allow` words, and other `allow` words, unless they stand
+    just before a value, which they may then change.
+    """
+    lexicon, slots, items = reading.lexicon, {fact.slot.name for fact in reading.facts}, reading.items
+    known = {item.key for item in expectation.template_reading.items} | lexicon.tokenizer.function
+
+    def is_listed(item: Item) -> bool:
+        owners = {*item.entry.allowed_with, *(item.entry.cues if item.key in lexicon.units else ())}
+        if any(fact.concrete for fact in item.facts) or slots & owners:
+            return True
+        following = next((near for near in items[item.index + 1 :] if near.key not in lexicon.articles), None)
+        return bool(owners) and item.licensed and not (following and following.hits)
+
+    return [item.span for item in items if item.key not in known and is_listed(item)]
+
+
+def _doubted(expectation: Expectation, reading: Reading) -> list[Span]:
+    """Returns what the rules doubt, and each person whom the spec never names: that may change who does what."""
+    spans = [doubt.span for doubt in expectation.judge(reading.text).problems if doubt.rule != "aside"]
+    attested = {word for usage in expectation.usages for word, _ in usage.pairs}
+    return spans + [item.span for item in reading.items if item.key in reading.lexicon.persons - attested]
+
+
+def _unsupported(scores: Assessment, listed: list[Span], spans: list[Span], bars: Bars) -> Evidence | None:
+    if (whole := pool(_outside(scores.unsupported_tokens, listed))).logit >= bars.unsupported:
         return whole
-    spans = [doubt.span for doubt in doubts if doubt.is_doubt and doubt.rule != "aside"]
     doubted = pool([token for token in scores.unsupported_tokens if _is_in(token, spans)])
-    return doubted if doubted.logit >= _UNSUPPORTED_IN_DOUBT else None
+    return doubted if doubted.logit >= bars.unsupported_in_doubt else None
 
 
 def _accounted_for(reading: Reading, template: Reading) -> list[Span]:

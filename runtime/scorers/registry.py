@@ -12,7 +12,7 @@ from ...dsl.diagnostics import fault, suggest
 from ...dsl.mr import MR
 from ..answers import Candidate
 from ..judge import Judge
-from ..ranking import ACT_CLASS
+from ..ranking import ACT_CLASS, SAFETY
 from .fluency import LanguageModel
 from .similarity import Encoder, Similarity
 
@@ -29,7 +29,7 @@ _added: dict[str, Scorer] = {}
 
 def add_scorer(name: str, scorer: Scorer) -> None:
     """Lets any ranker in this process name `scorer`, which gives each text a number; higher is better."""
-    if name in (*SCORERS, *PRESETS, ACT_CLASS):
+    if name in (*SCORERS, *PRESETS, ACT_CLASS, SAFETY):
         raise fault("bad-scorer", f"`{name}` is the name of a built-in scorer or ranker")
     _added[name] = scorer
 

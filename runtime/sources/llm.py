@@ -1,5 +1,6 @@
 """The prompted LLM as a source. It works on many requests at once, and answers each with its best candidate."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -34,6 +35,13 @@ class LlmSource(Source):
         is_own = self.settings.prompt == domain.bundle.prompt
         return domain.prompter if is_own else domain.prompter_with(self.settings.prompt)
 
+    @cached_property
+    def is_cautious(self) -> bool:
+        """By default, where the model's name states a size under three billion parameters."""
+        size = re.search(r"(?i)(?<![a-z\d.])(\d+(?:\.\d+)?)([mb])(?![a-z\d])", self.backend().name)
+        is_small = bool(size) and float(size[1]) < (3 if size[2] in "bB" else 3000)
+        return self.gated and {"on": True, "off": False}.get(self.settings.generate.caution, is_small)
+
     def answer(self, pull: Pull) -> Iterator[tuple[Request, Answer | Miss]]:
         from ..candidates import Pool
         from .overgeneration import Overgeneration
@@ -50,7 +58,7 @@ class LlmSource(Source):
                 if (key := (prompt, shape.identity, request.seed)) in running:
                     running[key].requests.append((request, shape))
                 else:
-                    pool, settings = Pool(self.gate, self.scorers(), shape), self.settings.generate
+                    pool, settings = Pool(self.gate, self.scorers(), shape, self.is_cautious), self.settings.generate
                     running[key] = Overgeneration(request, shape, prompt, pool, self.prompter, settings, self.gated)
                     unfinished.append(key)
             if not unfinished:

@@ -13,6 +13,7 @@ from ..requests import Request
 
 _REMINDERS = (4, 2, 1, 3)
 _WARMING = 0.1
+_PATIENCE = 12  # samples, after which a cautious pool makes do with unfamiliar phrasing
 _SENTENCE_END = re.compile(r"[.!?](?= )")
 
 
@@ -68,7 +69,8 @@ class Overgeneration:
     @property
     def is_over(self) -> bool:
         settings = self.settings
-        return self.pool.passed >= settings.enough or self.asked >= settings.candidates or not settings.temperature
+        has_enough = self.pool.passed >= settings.enough and (self.asked >= _PATIENCE or self.pool.is_settled)
+        return has_enough or self.asked >= settings.candidates or not settings.temperature
 
     def _passes(self, text: str) -> bool:
         return self.pool.gate.judge.verify(self.pool.mr, text).ok

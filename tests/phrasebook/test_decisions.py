@@ -41,9 +41,9 @@ def test_a_value_appears_as_typed(opened, value):
 
 def test_an_approval_overrides_the_checks_and_says_so(opened):
     generator = opened()
-    generator.phrasebook.approve(MR, "Hooray, you have 3 boxes in Oslo!", extend=True)
+    generator.phrasebook.approve(MR, "You have 3 free boxes in Oslo!", extend=True)
     answer = generator.generate("inform(count=8, city=Rome)").as_dict()
-    assert answer["text"] == "Hooray, you have 8 boxes in Rome!"
+    assert answer["text"] == "You have 8 free boxes in Rome!"
     assert (answer["basis"], answer["overrides"]) == ("approved", ["addition"])
 
 

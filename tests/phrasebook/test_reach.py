@@ -195,15 +195,17 @@ def test_an_override_keeps_to_its_values_until_it_is_extended(shipped, findings,
 
 def test_a_narrow_replacement_leaves_other_values_to_the_template_until_it_is_extended(opened):
     generator = opened()
-    generator.phrasebook.reject("inform(count=3)", "You have 3 boxes.", "Hooray, 3 boxes.")
+    generator.phrasebook.reject("inform(count=3)", "You have 3 boxes.", "You have 3 free boxes.")
     texts = lambda: [generator.generate({"count": n}, via="template").text for n in (3, 8)]  # noqa: E731
-    assert texts() == ["Hooray, 3 boxes.", "You have 8 boxes."]
-    generator.phrasebook.approve("inform(count=3)", "Hooray, 3 boxes.", extend=True)
-    assert texts() == ["Hooray, 3 boxes.", "Hooray, 8 boxes."]
+    assert texts() == ["You have 3 free boxes.", "You have 8 boxes."]
+    generator.phrasebook.approve("inform(count=3)", "You have 3 free boxes.", extend=True)
+    assert texts() == ["You have 3 free boxes.", "You have 8 free boxes."]
 
 
 def test_an_override_with_a_sensitive_value_must_be_extended(opened):
-    assert code_of(opened().phrasebook.approve, "inform(pin=8642)", "Hooray, the code 8642.") == "needs-extension"
+    assert (
+        code_of(opened().phrasebook.approve, "inform(pin=8642)", "You have the expired code 8642.") == "needs-extension"
+    )
 
 
 def test_nothing_overrides_verbatim(tmp_path, nlgc):

@@ -84,7 +84,7 @@ def test_verify_gives_problems_with_kind_message_slot_and_span(store):
 
 
 def test_the_judge_names_the_checks_that_it_skipped(store):
-    assert any("acceptability" in name for name in load(store).judge.skipped)
+    assert any("acceptability" in name for name in load(store, acceptability="light").judge.skipped)
     assert not load(store, acceptability="none").judge.skipped
 
 

@@ -50,7 +50,7 @@ def test_waves_grow_and_stop_when_one_passes(spec):
     assert [request.count for request in script.requests] == [2, 4]
 
 
-@pytest.mark.parametrize("text", ["Hi, dearest Ann.", "", Completion("Hi, Ann", "length")])
+@pytest.mark.parametrize("text", ["Hi, poor old Ann.", "", Completion("Hi, Ann", "length")])
 def test_the_template_answers_when_the_budget_is_spent(spec, text):
     script = Script(text)
     answer = load(spec, script).generate("greet(who=Bo)")

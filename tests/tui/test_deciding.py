@@ -87,7 +87,7 @@ async def test_an_edit_that_fails_is_asked_about_and_extended_only_after_its_oth
 async def test_an_edit_is_checked_as_it_is_typed(reviewing, run, spec):
     async with reviewing(run) as reviewer:
         await reviewer.press("e", "left", *" qz")
-        await reviewer.sees("up «qz»")
+        await reviewer.sees("qz.»")
         await reviewer.retype("4 cups of chai, coming up.")
         await reviewer.sees("Passes every check")
         await reviewer.press("enter")

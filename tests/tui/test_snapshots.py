@@ -27,5 +27,5 @@ async def test_editor(reviewing, run):
     async with reviewing(run) as reviewer:
         await reviewer.press("e")
         await reviewer.retype("Your order is 4 cups of chai and a biscuit.")
-        await reviewer.sees("«biscuit»")
+        await reviewer.sees("biscuit.»")
         await reviewer.matches("editor")
