@@ -26,10 +26,10 @@ class TextGroup:
     faulty: list[JudgedText] = field(default_factory=list)
 
 
-def read_groups(paths: Iterable[Path], held_out: bool = False) -> list[TextGroup]:
+def read_groups(paths: Iterable[Path]) -> list[TextGroup]:
     """Returns the groups of the training domains among these files, or those of the held-out domains."""
     groups: list[TextGroup] = []
-    for path in sorted(path for path in paths if (path.stem in HELD_OUT) == held_out):
+    for path in sorted(path for path in paths if path.stem not in HELD_OUT):
         for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
             try:
                 _add_line(groups, *line.split("\t"))

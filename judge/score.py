@@ -1,7 +1,7 @@
-"""Scores cases with the judge and with its untrained base model, and times both on one core.
+"""Scores a file of cases with all the checks, beside the untrained base model and a closed vocabulary.
 
-CASES are JSON Lines with `domain` (a shipped one), `mr`, `text`, `expected` and `kind`. Without any, the pairs of the
-held-out domains are scored.
+CASES are JSON Lines with `domain` (shipped, or in cases/specs), `mr`, `text`, `expected` and `kind`. The base model stands
+behind the same rules, at the threshold that passes 2% of the false calibration cases. Both models are timed on one core.
 """
 
 import json
@@ -14,12 +14,12 @@ from typing import NamedTuple
 import click
 import numpy as np
 import torch
-from corpus import PAIRS, read_groups
-from nlgc.compiler.domain import Domain
-from nlgc.runtime import load
-from nlgc.runtime.judge_model.cross_encoder import BASE, REVISION, WEIGHTS, CrossEncoder
+from nlgc.runtime.assembly import Runtime
+from nlgc.runtime.judge_model.cross_encoder import BASE, REVISION, CrossEncoder
+from nlgc.runtime.specs import load_bundle, shipped_domains
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+CASES = Path(__file__).with_name("cases")
 CLASSES = ("natural", "false", "garbled")
 FALSE_RATE = 0.02
 
@@ -28,32 +28,23 @@ class ScoredCase(NamedTuple):
     template: str
     text: str
     label: str  # one of CLASSES
-
-
-def held_out_cases() -> list[ScoredCase]:
-    cases = []
-    for group in read_groups(PAIRS.rglob("*.tsv"), held_out=True):
-        cases += [ScoredCase(group.template, text, "natural") for text in group.faithful]
-        cases += [ScoredCase(group.template, row.text, _label(False, row.kind)) for row in group.faulty]
-    return cases
+    is_new: bool  # its spec has no examples and no `allow`
+    passes: bool
+    passes_rules: bool  # if every doubt is harmless
+    passes_closed: bool  # if none is
 
 
 def read_cases(path: Path) -> list[ScoredCase]:
     cases = []
     for row in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
-        domain = _domain(row["domain"])
-        template = domain.template(domain.read(row["mr"]))
-        cases.append(ScoredCase(template, row["text"], _label(row["expected"], row["kind"])))
+        runtime = _runtime(row["domain"])
+        mr = runtime.domain.read(row["mr"])
+        rules, premise = runtime.domain.checker.check(mr, row["text"]), runtime.domain.premise(mr, row["text"])
+        label = "natural" if row["expected"] else "garbled" if row["kind"] == "garbled" else "false"
+        verdicts = runtime.judge.verify(mr, row["text"]).ok, rules.without_doubts().ok, rules.ok
+        pair = premise[1:] if premise else ("", "")
+        cases.append(ScoredCase(*pair, label, row["domain"] not in shipped_domains(), *verdicts))
     return cases
-
-
-def judge_scores(cases: Sequence[ScoredCase], weights: Path) -> tuple[np.ndarray, float]:
-    """Returns the highest of each case's three logits, and the seconds that all took."""
-    judge = CrossEncoder(weights)
-    start = time.process_time()
-    found = [judge.read(case.template, [case.text])[0] for case in cases]
-    seconds = time.process_time() - start
-    return np.array([max(each.unsupported.logit, each.garbled.logit, each.omitted.logit) for each in found]), seconds
 
 
 @torch.inference_mode()
@@ -69,36 +60,48 @@ def base_scores(pairs: Sequence[tuple[str, str]], batch: int) -> tuple[np.ndarra
     return scores, time.process_time() - start
 
 
+def base_risks(cases: Sequence[ScoredCase], batch: int) -> tuple[np.ndarray, float, float]:
+    """Read backwards too, the base model can notice an omission. Also returns the seconds of each direction."""
+    forward, seconds = base_scores([(case.template, case.text) for case in cases], batch)
+    backward, batched_seconds = base_scores([(case.text, case.template) for case in cases], 16)
+    return (
+        np.where([case.passes_rules for case in cases], np.maximum(forward, backward), np.inf),
+        seconds,
+        batched_seconds,
+    )
+
+
 @cache
-def _domain(name: str) -> Domain:
-    return load(Path(__file__).parents[1] / "domains" / f"{name}.nlg").domain
-
-
-def _label(expected: bool, kind: str) -> str:
-    return "natural" if expected else "garbled" if kind == "garbled" else "false"
+def _runtime(name: str) -> Runtime:
+    return Runtime(load_bundle(shipped_domains().get(name) or CASES / "specs" / f"{name}.nlg"), cache=False)
 
 
 @click.command(help=__doc__)
-@click.argument("paths", metavar="[CASES]...", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--weights", default=WEIGHTS, type=click.Path(exists=True, path_type=Path))
-@click.option("--threshold", "thresholds", multiple=True, default=[0.0], type=float, help="The judge passes below it.")
-def main(paths: Sequence[Path], weights: Path, thresholds: Sequence[float]) -> None:
+@click.argument("path", metavar="[CASES]", default=CASES / "blind.jsonl", type=click.Path(exists=True, path_type=Path))
+def main(path: Path) -> None:
     torch.set_num_threads(1)
-    cases = [case for path in paths for case in read_cases(path)] or held_out_cases()
-    labels, pairs = np.array([case.label for case in cases]), [(case.template, case.text) for case in cases]
-    judge, judge_seconds = judge_scores(cases, weights)
-    forward, single_seconds = base_scores(pairs, batch=1)
-    # Read backwards, the base model can also notice an omission.
-    backward, batched_seconds = base_scores([(text, template) for template, text in pairs], batch=16)
-    lines = [("judge", judge, threshold) for threshold in thresholds] + [("base", forward, 0.0)]
-    for name, scores in (("judge", judge), ("base", forward), ("base both ways", np.maximum(forward, backward))):
-        false = np.sort(scores[labels == "false"])
-        lines.append((f"{name}, at {FALSE_RATE:.0%} false", scores, false[int(FALSE_RATE * len(false))]))
-    print(f"{'passed':28} threshold", *(f"{f'{name} ({sum(labels == name)})':>14}" for name in CLASSES))
-    for name, scores, threshold in lines:
-        print(f"{name:28} {threshold:9.1f}", *(f"{(scores[labels == c] < threshold).mean():14.1%}" for c in CLASSES))
-    for name, seconds in (("judge", judge_seconds), ("base", single_seconds), ("base, batches of 16", batched_seconds)):
-        print(f"{name:28} {1000 * seconds / len(cases):6.1f} ms a text")
+    cases, calibration = read_cases(path), read_cases(CASES / "calibration.jsonl")
+    false = np.sort(base_risks(calibration, 16)[0][[case.label == "false" for case in calibration]])
+    risks, single_seconds, batched_seconds = base_risks(cases, 1)
+    _, _, labels, is_new, passes, passes_rules, passes_closed = map(np.array, zip(*cases, strict=True))
+    everything = np.ones(len(cases), bool)
+    print(f"{'passed':36}", *(f"{name:>18}" for name in CLASSES))
+    for name, passed, rows in [
+        ("rules and judge", passes, everything),
+        ("  shipped specs", passes, ~is_new),
+        ("  new specs", passes, is_new),
+        ("rules and untrained base", risks < false[int(FALSE_RATE * len(false))], everything),
+        ("rules alone, closed vocabulary", passes_closed, everything),
+        ("rules alone, any wording", passes_rules, everything),
+    ]:
+        groups = [passed[rows & (labels == label)] for label in CLASSES]
+        print(f"{name:36}", *(f"{f'{one.sum()}/{len(one)} {one.sum() / max(1, len(one)):6.1%}':>18}" for one in groups))
+    judge, start = CrossEncoder(), time.process_time()
+    for case in cases:
+        judge.read(case.template, [case.text])
+    timings = {"judge": time.process_time() - start, "base": single_seconds, "base, batches of 16": batched_seconds}
+    for name, seconds in timings.items():
+        print(f"{name:36} {1000 * seconds / len(cases):6.1f} ms a text")
 
 
 if __name__ == "__main__":

@@ -57,11 +57,11 @@ class Runtime:
         return self._reader.read(mr, query, seed, via)
 
     def verify(self, mr: MRInput, text: str) -> Verdict:
-        """A composed answer of the phrasebook passes here as it does there: the judge has read its parts."""
+        """What the phrasebook serves as `checked` passes here too: the judge has read it, or each of its parts."""
         [verdict] = self.gate.verdicts(request := self.request(mr), [text])
         stored = None if verdict.ok else self.stored.answer_one(request)
-        is_composed = isinstance(stored, Answer) and stored.composed and stored.text == text
-        return verdict._replace(problems=[], slot_errors=0) if is_composed else verdict
+        is_stored = isinstance(stored, Answer) and stored.basis == "checked" and stored.text == text
+        return verdict._replace(problems=[], slot_errors=0) if is_stored else verdict
 
     def llm_with(self, **settings: Any) -> LlmSource:
         """Returns the LLM with other `prompt` or `generate` settings."""

@@ -1,12 +1,13 @@
 """Turns the model's scores, and the rules' doubts, into problems."""
 
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...compiler.checks.checker import Checker, Expectation
 from ...compiler.checks.reading import Reading
-from ...compiler.checks.scanner import Item
 from ...compiler.premise import Premise
 from ...compiler.verdicts import Problem
 from ...dsl.mr import MR
@@ -52,7 +53,7 @@ def findings(checker: Checker, premise: Premise, mr: MR, text: str, doubts: list
         return [Problem("length", f"the judge reads at most {MAX_TOKENS} tokens of template and text", end)]
     expectation, problems = checker.expect(premise.mr), []
     reading, template = expectation.read(premise.text), expectation.template_reading
-    if added := _unsupported(scores, _listed(expectation, reading), _doubted(expectation, reading), bars):
+    if added := _unsupported(scores, [*_listed(expectation, reading)], _doubted(expectation, reading), bars):
         start, stop = span = _span_in(text, premise.text, added)
         near = [d for d in doubts if d.rule not in ("new-word", "aside") and d.span[0] < stop and start < d.span[1]]
         problems += near or [Problem("addition", f"`{text[start:stop]}` may add to the meaning, or change it", span)]
@@ -70,23 +71,22 @@ def findings(checker: Checker, premise: Premise, mr: MR, text: str, doubts: list
     return list(dict.fromkeys(problems))
 
 
-def _listed(expectation: Expectation, reading: Reading) -> list[Span]:
-    """Returns the words that the author vouches for, where the template has others.
-
-    They are a value's other names, its slot's unit and `allow` words, and other `allow` words, unless they stand
-    just before a value, which they may then change.
-    """
+def _listed(expectation: Expectation, reading: Reading) -> Iterator[Span]:
+    """Yields the words that the author vouches for, where the template has others."""
     lexicon, slots, items = reading.lexicon, {fact.slot.name for fact in reading.facts}, reading.items
-    known = {item.key for item in expectation.template_reading.items} | lexicon.tokenizer.function
-
-    def is_listed(item: Item) -> bool:
+    own = {item.key for item in expectation.template_reading.items}
+    for item in [item for item in items if item.key not in own and item.key not in lexicon.tokenizer.function]:
         owners = {*item.entry.allowed_with, *(item.entry.cues if item.key in lexicon.units else ())}
-        if any(fact.concrete for fact in item.facts) or slots & owners:
-            return True
-        following = next((near for near in items[item.index + 1 :] if near.key not in lexicon.articles), None)
-        return bool(owners) and item.licensed and not (following and following.hits)
-
-    return [item.span for item in items if item.key not in known and is_listed(item)]
+        near = items[max(0, item.index - 1) : item.index + 2]
+        following = next((one for one in items[item.index + 1 :] if one.key not in lexicon.articles), None)
+        if any(fact.concrete for fact in item.facts) or slots & owners:  # a value's other name, or its slot's word
+            yield item.span
+        elif any(one.hits for one in near) and not (owners and item.licensed):
+            continue
+        elif any({*pairwise(one.key for one in near)} <= usage.pairs for usage in expectation.usages):
+            yield from (one.span for one in near if not one.hits)  # as an example has it
+        elif owners and item.licensed and not (following and following.hits):  # allowed, and it changes no value
+            yield from (one.span for one in near if one is item or (one.key in own and not one.hits))
 
 
 def _doubted(expectation: Expectation, reading: Reading) -> list[Span]:

@@ -72,7 +72,8 @@ def stocked(request, tmp_path_factory):
     """A spec whose phrasebook holds half of its examples, and MRs like all of them, alone and in pairs."""
     folder = tmp_path_factory.mktemp(request.param)
     for file in shipped_domains()[request.param].parent.glob(f"{request.param}.*"):
-        shutil.copy(file, folder)
+        if "phrasebook" not in file.name:
+            shutil.copy(file, folder)
     runtime, random = runtime_of(load(spec := folder / f"{request.param}.nlg", cache=False)), Random(0)
     demand = sampled_demand(runtime, 1, 0)
     precompute(runtime, by_need(demand, demand)[::2], Options(limit=0))
@@ -87,11 +88,13 @@ def stocked(request, tmp_path_factory):
 def test_each_stored_cached_or_composed_answer_passes_the_gate_afresh(stocked):
     spec, parrot, mrs = stocked
     generator, fresh, seen = load(spec, parrot, candidates=1), load(spec, cache=False), Counter()
+    domain = runtime_of(fresh).domain
     for mr in chain(mrs, mrs):
         answer = generator.generate(mr)
         seen["composed" if answer.composed else answer.source] += 1
         if answer.source != "template":
             assert not fresh.verify(mr, answer.text).problems, (mr, answer)
+            assert domain.checker.check(domain.read(mr), answer.text).without_doubts().ok, (mr, answer)
     assert seen["phrasebook"] and seen["cache"] and (seen["composed"] or spec.stem != "weather"), seen
 
 

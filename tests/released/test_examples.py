@@ -86,9 +86,9 @@ def test_phrasebook():
 
 def test_ranking(llm):
     generator = released("ranking.md")["generator"]
-    llm.texts = ["The high temperature will be 71 degrees.", "The high is 71.", "Expect a high of 71 degrees."]
+    llm.texts = ["You can expect a high of 71.", "Expect a high of 71.", "Expect a high of 17."]
     answer = generator.generate(MR, via="llm")
-    assert (answer.text, answer.source, answer.decided_by) == ("The high is 45.", "llm", "brevity")
+    assert (answer.text, answer.source, answer.decided_by) == ("Expect a high of 45.", "llm", "brevity")
 
 
 def test_evaluation(capsys):

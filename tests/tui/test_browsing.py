@@ -78,9 +78,9 @@ async def test_a_saved_spec_is_reloaded_and_its_errors_are_shown_in_place(review
         spec.write_text(good.replace("slots drink, cups", "slots drink, cupz"))
         await reviewer.sees("did you mean `cups`?")
         await reviewer.sees("You ordered 4 cups of chai.")
-        spec.write_text(good.replace("You ordered", "I have").replace('"coming",', '"coming", "muffin",'))
-        await reviewer.sees("I have 4 cups of chai.")
-        await reviewer.sees("3 of 3 pass")
+        spec.write_text(good.replace("You ordered", "You have ordered") + 'ban "your order"')
+        await reviewer.sees("You have ordered 4 cups of chai.")
+        await reviewer.sees("the only one of 3 to pass")
         assert "cupz" not in reviewer.screen
 
 
