@@ -27,7 +27,7 @@ class TextGroup:
 
 
 def read_groups(paths: Iterable[Path]) -> list[TextGroup]:
-    """Returns the groups of the training domains among these files, or those of the held-out domains."""
+    """Returns the groups of the training domains among these files."""
     groups: list[TextGroup] = []
     for path in sorted(path for path in paths if path.stem not in HELD_OUT):
         for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):

@@ -1,7 +1,7 @@
 """Scores a file of cases with all the checks, beside the untrained base model and a closed vocabulary.
 
-CASES are JSON Lines with `domain` (shipped, or in cases/specs), `mr`, `text`, `expected` and `kind`. The base model stands
-behind the same rules, at the threshold that passes 2% of the false calibration cases. Both models are timed on one core.
+CASES are JSON Lines with `domain` (shipped, or in cases/specs), `mr`, `text`, `expected` and `kind`. The base model
+stands behind the same rules, at the threshold that passes 2% of the false calibration cases. Timings are of one core.
 """
 
 import json

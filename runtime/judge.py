@@ -13,6 +13,7 @@ from .fingerprints import digest
 
 if TYPE_CHECKING:
     from ..compiler.meaning.standins import Shot
+    from .judge_model.findings import Bars
     from .learned.checks import LearnedChecks
 
 CAUTION = "caution"  # in place of a rule, for a misgiving
@@ -41,14 +42,14 @@ class Judge:
 
     def misgiving(self, mr: MR, text: str) -> Problem | None:
         """Returns what is too uncertain in a text that passes, where its writer is known to go wrong often."""
-        doubts = self.domain.checker.check(mr, text).problems
-        if not self.reads or (not doubts and self.domain.checker.expect(mr).familiarity(text) == 1):
-            return None
-        found = [d for d in doubts if d.rule not in ("new-word", "aside")] or self._findings(mr, text, doubts, True)
-        return next(
-            (one._replace(message=f"too uncertain for a small model: {one.message}", rule=CAUTION) for one in found),
-            None,
+        from .judge_model.findings import CAUTIOUS, FAMILIAR
+
+        doubts, expectation = self.domain.checker.check(mr, text).problems, self.domain.checker.expect(mr)
+        bars = FAMILIAR if not doubts and expectation.familiarity(text) == 1 else CAUTIOUS
+        found = [one for one in doubts if one.rule not in ("new-word", "aside")] or self._findings(
+            mr, text, doubts, bars
         )
+        return found[0]._replace(message=f"too uncertain: {found[0].message}", rule=CAUTION) if found else None
 
     def recall(self, mr: MR, text: str, mark: str) -> Verdict:
         """Returns the verdict on a stored text, without the model. The doubts are settled while `mark` holds."""
@@ -101,14 +102,14 @@ class Judge:
 
         return LearnedChecks(self.domain, self.spec)
 
-    def _findings(self, mr: MR, text: str, doubts: list[Problem], cautious: bool = False) -> list[Problem]:
+    def _findings(self, mr: MR, text: str, doubts: list[Problem], bars: "Bars | None" = None) -> list[Problem]:
         if text == self.domain.checker.expect(mr).template:
             return []
-        from .judge_model.findings import CAUTIOUS, USUAL, findings
+        from .judge_model.findings import USUAL, findings
 
         if not (premise := self.domain.premise(mr, text)):
             return doubts or [Problem("addition", "this gives away part of a sensitive value", (0, len(text)))]
-        found = findings(self.domain.checker, premise, mr, text, doubts, CAUTIOUS if cautious else USUAL)
+        found = findings(self.domain.checker, premise, mr, text, doubts, bars or USUAL)
         examples = self._examples.get(self.domain.shapes.of(mr).key, ()) if found and not doubts else ()
         return [] if any(self.domain.premise(one.mr, one.text) == premise for one in examples) else found
 

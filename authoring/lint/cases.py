@@ -26,7 +26,8 @@ def _failure(subject: Subject, case: SpecTest) -> str | None:
     if not is_sure and (effort.learned or verdict.ok == is_rejection):
         # A transformer needs torch, so what only it can decide is left to `nlgc verify`.
         needs_torch = not {settings.act_classifier, settings.acceptability} <= {"light", "none"}
-        if effort.quick or (needs_torch and verdict.ok) or ("judge" in subject.judge.skipped and not verdict.ok):
+        is_attested = verdict.ok and domain.checker.expect(mr).familiarity(case.text) == 1
+        if effort.quick or (needs_torch and verdict.ok) or ("judge" in subject.judge.skipped and not is_attested):
             return None
         problems = subject.judge.verify(mr, case.text).problems
     if is_rejection:

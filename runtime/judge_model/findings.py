@@ -27,6 +27,7 @@ class Bars(NamedTuple):
 
 USUAL = Bars(0, -3.5, 1, -2, 2.5)  # set on the development and calibration cases
 CAUTIOUS = Bars(-3.5, -6, -3, -3, -4.2)  # set on what a small LLM wrote for training MRs
+FAMILIAR = USUAL._replace(garbled=-3)  # for a small model's text, where the examples attest all of its phrasing
 
 Span = tuple[int, int]
 
@@ -75,6 +76,9 @@ def _listed(expectation: Expectation, reading: Reading) -> Iterator[Span]:
     """Yields the words that the author vouches for, where the template has others."""
     lexicon, slots, items = reading.lexicon, {fact.slot.name for fact in reading.facts}, reading.items
     own = {item.key for item in expectation.template_reading.items}
+    waivers = {fact.special for fact in reading.said} & {"dontcare"}
+    for item in [item for item in items if item.entry.operator in waivers]:  # "in any", for "if you don't care"
+        yield from (one.span for one in items[max(0, item.index - 1) : item.index + 1] if not one.hits)
     for item in [item for item in items if item.key not in own and item.key not in lexicon.tokenizer.function]:
         owners = {*item.entry.allowed_with, *(item.entry.cues if item.key in lexicon.units else ())}
         near = items[max(0, item.index - 1) : item.index + 2]

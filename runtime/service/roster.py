@@ -132,6 +132,9 @@ def _working(backend: Backend, bundle: Bundle) -> Backend:
 
 def _warm(runtime: Runtime, ranks: bool) -> None:
     """Builds the lazy parts now: they would hold up the first callers, or fail only once the service runs."""
+    if ranks:
+        runtime.judge.demand()
+        runtime.judge.load()
     for act in runtime.bundle.acts:
         request = runtime.request(runtime.domain.sampler().arbitrary(act))
         [verdict] = runtime.gate.verdicts(request, [text := runtime.domain.template(request.mr)])

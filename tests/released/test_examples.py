@@ -86,7 +86,7 @@ def test_phrasebook():
 
 def test_ranking(llm):
     generator = released("ranking.md")["generator"]
-    llm.texts = ["You can expect a high of 71.", "Expect a high of 71.", "Expect a high of 17."]
+    llm.texts = ["The high will be 71 degrees.", "The high will be 71.", "Expect a high of 71."]
     answer = generator.generate(MR, via="llm")
     assert (answer.text, answer.source, answer.decided_by) == ("Expect a high of 45.", "llm", "brevity")
 

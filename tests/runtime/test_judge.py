@@ -81,12 +81,18 @@ def test_a_fault_has_its_kind_and_its_span_in_the_real_text(spec, text, kind, wo
     [
         ("alarm", "inform(task=delete_alarm, amount=4)", "I've deleted all but 4 alarms."),
         ("alarm", "inform(task=delete_alarm, amount=4)", "I've deleted both of your 4 alarms."),
+        ("weather", "inform(condition=rain showers, precip_chance_summary=likely)", "Rain showers is likely."),
+        (
+            "viggo",
+            "give_opinion(name=Moth Light, rating=poor, genres=[puzzle], has_multiplayer=yes)",
+            "I think Moth Light is a poor multiplayer game with puzzle games.",
+        ),
         ("weather", "inform(temp_high=31)", "The high will be up by 31."),
         ("weather", "inform(condition=snow, location(city=Ulm))", "Expect snow outside Ulm."),
         ("weather", "justify(recommend(attire=coat), inform(condition=snow))", "It will snow because you need a coat."),
     ],
 )
-def test_familiar_words_that_change_the_meaning_are_refused(name, mr, text):
+def test_familiar_words_in_a_wrong_place_are_refused(name, mr, text):
     assert not load(shipped_domains()[name]).verify(mr, text).ok
 
 

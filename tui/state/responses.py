@@ -55,8 +55,10 @@ def column_of(runtime: Runtime, mr: MR, rounds: list[Round], setup: Setup) -> Co
     stored = {domain.shapes.relexicalize(request.shape, entry.pattern): entry for entry in entries}
 
     def response(text: str, origin: Origin, candidate: Candidate | None = None, rank: int = 0) -> Response:
-        verdict, scores = (candidate.verdict, candidate.scores) if candidate else (domain.checker.check(mr, text), {})
         entry = stored.get(text)
+        verdict, scores = (candidate.verdict, candidate.scores) if candidate else (domain.checker.check(mr, text), {})
+        if entry and entry.judged and not entry.overrides and not candidate:
+            verdict = verdict.without_doubts()
         stale = runtime.staleness.why_stale(entry) if entry else ""
         status, doubt = (entry.status, why_doubtful(runtime.staleness, entry)) if entry and not stale else (None, "")
         if runtime.gate.is_rejected(request, text, status == "approved"):
