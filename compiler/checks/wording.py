@@ -131,13 +131,16 @@ def _surroundings(reading: Reading, mention: Item, known: tuple[set[tuple[str, s
     for near in cues.neighbours(mention) if is_literal else ():
         if not any((f.name, near) in seen or cues.owns(mention, f) for f in mention.facts for seen in known):
             message = f"`{near.replace('_', written)}` is not how `{name}` is said"
-            joins_names = (
-                near.endswith(" _")
-                and mention.index > 1
-                and all(map(_is_name, (mention, reading.items[mention.index - 2])))
+            yield Problem(
+                "garbled", message, mention.span, name, "link" if _links(reading, mention, near) else "preposition"
             )
-            is_link = joins_names and reading.items[mention.index - 1].key in reading.lexicon.prepositions
-            yield Problem("garbled", message, mention.span, name, "link" if is_link else "preposition")
+
+
+def _links(reading: Reading, mention: Item, near: str) -> bool:
+    """Returns whether `near` sets it just after another value, or joins it to a name by a preposition alone."""
+    before = reading.items[max(0, mention.index - 2) : mention.index]
+    has_preposition = near.endswith(" _") and len(before) == 2 and before[1].key in reading.lexicon.prepositions
+    return near.startswith("<") or (has_preposition and _is_name(before[0]) and _is_name(mention))
 
 
 def _is_name(item: Item) -> bool:

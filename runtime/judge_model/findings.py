@@ -26,8 +26,8 @@ class Bars(NamedTuple):
 
 
 USUAL = Bars(0, -3.5, 1, -2, 2.5)  # set on the development and calibration cases
-CAUTIOUS = Bars(-3.5, -6, -3, -3, -4.2)  # set on what a small LLM wrote for training MRs
-FAMILIAR = USUAL._replace(garbled=-3)  # for a small model's text, where the examples attest all of its phrasing
+CAUTIOUS = Bars(-3.5, -6, -4, -4, -5.5)  # set on what a small LLM wrote
+FAMILIAR = USUAL._replace(garbled=-4.2)  # for a small model's text, where the examples attest all of its phrasing
 
 Span = tuple[int, int]
 

@@ -13,7 +13,7 @@ from ..requests import Request
 
 _REMINDERS = (4, 2, 1, 3)
 _WARMING = 0.1
-_PATIENCE = 12  # samples, after which a cautious pool makes do with unfamiliar phrasing
+_PATIENCE = 24  # samples, after which a cautious pool makes do with unfamiliar phrasing
 _SENTENCE_END = re.compile(r"[.!?](?= )")
 
 
