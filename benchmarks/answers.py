@@ -25,11 +25,8 @@ from notation import prompt_of
 
 def ours(generator: Generator, mrs: list[str]) -> float:
     """The model is loaded first. Encoding each act's prefix is counted."""
-    _ = (
-        runtime_of(generator).backend,
-        runtime_of(generator).judge.learned.act_classifier,
-        runtime_of(generator).judge.learned.acceptability_classifier,
-    )
+    _ = runtime_of(generator).backend
+    runtime_of(generator).judge.load()
     start = perf_counter()
     sources = Counter(answer.source for answer in generator.generate_many(mrs, via="llm"))
     seconds = (perf_counter() - start) / len(mrs)

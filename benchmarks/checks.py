@@ -14,6 +14,7 @@ from time import perf_counter
 from nlgc.compiler.verdicts import SLOT_ERRORS
 from nlgc.runtime import Generator, load
 from nlgc.runtime.datafiles import read_rows
+from nlgc.runtime.generator import runtime_of
 from nlgc.runtime.specs import shipped_domains
 
 
@@ -34,7 +35,7 @@ def verdicts(path: Path) -> None:
 
 
 def aligner(path: Path) -> None:
-    domain, counts, times = generator_of(path.parent.name).domain, Counter[tuple[bool, bool]](), []
+    domain, counts, times = runtime_of(generator_of(path.parent.name)).domain, Counter[tuple[bool, bool]](), []
     for row in read_rows(path):
         expectation = domain.checker.expect(domain.read(row.mr or ""))
         expectation.judge("")  # what depends on the MR alone is done once for all its candidates

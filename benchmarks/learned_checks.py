@@ -35,13 +35,13 @@ def gates(judge: Judge, texts: Texts) -> None:
     """The learned checks see only what the rules pass, so only that is counted."""
     check = judge.domain.checker.check
     right = [(mr, text) for mr, text in texts if check(mr, text).ok]
-    kinds = [{problem.kind for problem in judge.verify(mr, text).problems} for mr, text in right]
+    kinds = [{problem.kind for problem in judge.learned.problems(mr, text)} for mr, text in right]
     acts, garbled = (sum(kind in found for found in kinds) for kind in ("act", "garbled"))
     print(f"of {len(right)} references that the rules pass, refused as another act: {acts}; as garbled: {garbled}")
     maker = FaultMaker([text.split() for _, text in right])
     faulty = [(mr, " ".join(made.words)) for mr, text in right * 3 if (made := maker.faulty(text.split()))]
     missed = [(mr, text) for mr, text in faulty if check(mr, text).ok]
-    caught = sum(not judge.verify(mr, text).ok for mr, text in missed)
+    caught = sum(bool(judge.learned.problems(mr, text)) for mr, text in missed)
     print(
         f"of {len(faulty)} references with a synthetic fault, the rules pass {len(missed)}; of those, refused: {caught}"
     )

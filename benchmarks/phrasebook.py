@@ -22,7 +22,7 @@ from jinja2 import Template
 from nlgc.runtime import load
 from nlgc.runtime.datafiles import read_rows
 from nlgc.runtime.generator import runtime_of
-from nlgc.runtime.phrasebook.entries import Entry
+from nlgc.runtime.phrasebook.entries import Change, Entry
 from nlgc.runtime.phrasebook.upkeep import add_checked
 from nlgc.runtime.specs import shipped_domains
 from notation import as_json
@@ -47,7 +47,8 @@ def prepared(folder: Path, entries: int) -> Path:
     runtime = runtime_of(load(spec))
     (entry,) = runtime.phrasebook.approve(mr_of(request(0)), Template(SENTENCE).render(request(0))).added
     others = (entry.key.replace("temp_high=", f"condition=kind {number}, temp_high=") for number in range(entries - 1))
-    add_checked(runtime.file, runtime.staleness, (Entry(key, entry.pattern) for key in others))
+    filler = tuple(Entry(key, entry.pattern).sealed(runtime.staleness.fingerprints) for key in others)
+    runtime.file.rewrite(lambda _: Change(filler))
     return spec
 
 

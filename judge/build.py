@@ -8,7 +8,7 @@ from random import Random
 import click
 import torch
 from corpus import PAIRS, read_groups
-from examples import TrainingPair
+from examples import LabelledPair
 from export import export
 from network import JudgeNetwork
 from nlgc.runtime.judge_model.cross_encoder import WEIGHTS
@@ -17,7 +17,7 @@ from sgd import from_turns, sound_turns
 from train import train
 from words import contrasted, modified
 
-Mix = list[tuple[Iterator[TrainingPair], int]]  # how many examples to draw from each source
+Mix = list[tuple[Iterator[LabelledPair], int]]  # how many examples to draw from each source
 STAGES = {1: (1.5e-4, 0.0), 2: (1.2e-4, 0.1), 3: (4e-5, 0.1)}  # learning rate and dropout
 
 
@@ -32,7 +32,7 @@ def mix(stage: int, sgd: Path, work: Path, random: Random) -> Mix:
     if stage == 3:
         added = read_groups(PAIRS.glob("missed/*.tsv"))
         groups += added
-    pairs = [TrainingPair(group.template, text) for group in groups for text in group.faithful]
+    pairs = [LabelledPair(group.template, text) for group in groups for text in group.faithful]
     sources = [
         written(groups, random),
         written(added, random),

@@ -18,7 +18,7 @@ class Target(NamedTuple):
 ABSENT, UNKNOWN = Target(False), Target(None)
 
 
-class TrainingPair(NamedTuple):
+class LabelledPair(NamedTuple):
     template: str
     text: str
     unsupported: Target = ABSENT
@@ -30,23 +30,23 @@ class TrainingPair(NamedTuple):
         return self.unsupported, self.garbled, self.omitted
 
 
-def labelled(template: str, row: JudgedText) -> TrainingPair:
+def labelled(template: str, row: JudgedText) -> LabelledPair:
     """Returns the example for a row. A head is left untrained where the row's kind doesn't settle its label."""
     fault = Target(True, row.span)
     match row.kind:
         case "faithful":
-            return TrainingPair(template, row.text)
+            return LabelledPair(template, row.text)
         case "omission":
-            return TrainingPair(template, row.text, omitted=fault)
+            return LabelledPair(template, row.text, omitted=fault)
         case "garbled":
-            return TrainingPair(template, row.text, UNKNOWN, fault, UNKNOWN)
+            return LabelledPair(template, row.text, UNKNOWN, fault, UNKNOWN)
         case _:
-            return TrainingPair(template, row.text, fault, omitted=ABSENT if row.kind == "addition" else UNKNOWN)
+            return LabelledPair(template, row.text, fault, omitted=ABSENT if row.kind == "addition" else UNKNOWN)
 
 
-def wrapped(example: TrainingPair, template: tuple[str, str], text: tuple[str, str]) -> TrainingPair:
+def wrapped(example: LabelledPair, template: tuple[str, str], text: tuple[str, str]) -> LabelledPair:
     """Returns the example with sound sentences put before and after its template and its text."""
-    return TrainingPair(
+    return LabelledPair(
         example.template.join(template),
         example.text.join(text),
         example.unsupported.shifted(len(text[0])),
@@ -55,14 +55,14 @@ def wrapped(example: TrainingPair, template: tuple[str, str], text: tuple[str, s
     )
 
 
-def joined(example: TrainingPair, template: str, text: str, random: Random) -> TrainingPair:
+def joined(example: LabelledPair, template: str, text: str, random: Random) -> LabelledPair:
     """Returns the example with another, faithful pair before or after it."""
     if random.random() < 0.5:
         return wrapped(example, (template + " ", ""), (text + " ", ""))
     return wrapped(example, ("", " " + template), ("", " " + text))
 
 
-def with_lower_case_names(example: TrainingPair, random: Random) -> TrainingPair:
+def with_lower_case_names(example: LabelledPair, random: Random) -> LabelledPair:
     """Returns the example with the template's names in lower case, and mostly the text's too."""
     names = set(re.findall(r"(?<=[a-z,] )[A-Z][a-z]+\b", example.template))
 

@@ -6,14 +6,14 @@ from random import Random
 
 from corpus import JudgedText, TextGroup
 from edits import difference, edited
-from examples import UNKNOWN, Target, TrainingPair, joined, labelled, with_lower_case_names, wrapped
+from examples import UNKNOWN, Target, LabelledPair, joined, labelled, with_lower_case_names, wrapped
 
 # Faults that remain faults when the template and the text change places.
 SYMMETRIC = ("tense", "limit", "role", "act", "polarity", "binding", "value")
 LONGEST_JOINED = 420  # characters
 
 
-def written(groups: Sequence[TextGroup], random: Random) -> Iterator[TrainingPair]:
+def written(groups: Sequence[TextGroup], random: Random) -> Iterator[LabelledPair]:
     """Yields every row of the groups once in random order, then again, each time in another pair."""
     rows = [
         (group, row)
@@ -25,7 +25,7 @@ def written(groups: Sequence[TextGroup], random: Random) -> Iterator[TrainingPai
             yield dressed(_paired(group, row, random), groups, random)
 
 
-def synthetic(groups: Sequence[TextGroup], random: Random) -> Iterator[TrainingPair]:
+def synthetic(groups: Sequence[TextGroup], random: Random) -> Iterator[LabelledPair]:
     """Yields faithful rows and templates as they are, reworded, or damaged by rule."""
     while True:
         group = random.choice(groups)
@@ -34,25 +34,25 @@ def synthetic(groups: Sequence[TextGroup], random: Random) -> Iterator[TrainingP
             yield dressed(example, groups, random)
 
 
-def damaged(template: str, text: str, random: Random) -> TrainingPair | None:
+def damaged(template: str, text: str, random: Random) -> LabelledPair | None:
     """Returns an example made from a faithful pair, or None if the change that was drawn doesn't apply."""
     change = random.choices(("none", "faithful", "garbled", "false", "sentence"), (20, 10, 28, 34, 8))[0]
     if change == "none":
-        return TrainingPair(template, text)
+        return LabelledPair(template, text)
     if change == "sentence":
         return _without_sentence(template, text, random)
     if change == "false" and random.random() < 0.2:
         # The same words in the template make the text true, so that no word alone gives a label away.
         row = edited(text, change, random)
         premise = row and _same_edit(template, text, row.text)
-        return TrainingPair(premise, row.text, garbled=UNKNOWN) if row and premise else None
+        return LabelledPair(premise, row.text, garbled=UNKNOWN) if row and premise else None
     row = edited(text, change, random)
     if row and change == "false":
         return labelled(template, row)._replace(garbled=UNKNOWN)
     return row and labelled(template, row)
 
 
-def dressed(example: TrainingPair, groups: Sequence[TextGroup], random: Random) -> TrainingPair:
+def dressed(example: LabelledPair, groups: Sequence[TextGroup], random: Random) -> LabelledPair:
     """Returns the example, now and then with a second pair, a courtesy or lower-case names."""
     other = random.choice(groups)
     if random.random() < 0.1 and other.faithful and example.text.endswith((".", "?", "!")):
@@ -64,7 +64,7 @@ def dressed(example: TrainingPair, groups: Sequence[TextGroup], random: Random) 
     return with_lower_case_names(example, random) if random.random() < 0.12 else example
 
 
-def _paired(group: TextGroup, row: JudgedText, random: Random) -> TrainingPair:
+def _paired(group: TextGroup, row: JudgedText, random: Random) -> LabelledPair:
     others = [text for text in group.faithful if text != row.text]
     draw = random.random()
     if draw < 0.6 or not others:
@@ -73,20 +73,20 @@ def _paired(group: TextGroup, row: JudgedText, random: Random) -> TrainingPair:
     source = min([group.template, *others], key=lambda text: _changed_length(text, row.text))
     minimal = _changed_length(source, row.text) < 50
     if row.kind == "faithful":
-        return TrainingPair(row.text, other) if other == group.template else TrainingPair(other, row.text)
+        return LabelledPair(row.text, other) if other == group.template else LabelledPair(other, row.text)
     if row.kind == "omission":
         span = row.span if other == group.template else difference(other, row.text)[0] if other == source else None
         if draw < 0.8:
-            return TrainingPair(row.text, other, Target(True, span))
-        return TrainingPair(other, row.text, omitted=Target(True, span))
+            return LabelledPair(row.text, other, Target(True, span))
+        return LabelledPair(other, row.text, omitted=Target(True, span))
     if draw < 0.68 and minimal and row.kind != "garbled" and (premise := _same_edit(group.template, source, row.text)):
-        return TrainingPair(premise, row.text)
+        return LabelledPair(premise, row.text)
     if draw < 0.8 and row.kind == "addition":
-        return TrainingPair(row.text, other, UNKNOWN, omitted=Target(True, row.span))
+        return LabelledPair(row.text, other, UNKNOWN, omitted=Target(True, row.span))
     if draw < 0.85 and row.kind in SYMMETRIC:
         span = difference(other, row.text)[0] if other == source and minimal else None
         omitted = Target(True, row.span) if row.kind in ("value", "polarity") else UNKNOWN
-        return TrainingPair(row.text, other, Target(True, span), omitted=omitted)
+        return LabelledPair(row.text, other, Target(True, span), omitted=omitted)
     return labelled(other, row)
 
 
@@ -106,7 +106,7 @@ def _same_edit(template: str, old: str, new: str) -> str | None:
     return template[: found[0].start()] + after + template[found[0].end() :]
 
 
-def _without_sentence(template: str, text: str, random: Random) -> TrainingPair | None:
+def _without_sentence(template: str, text: str, random: Random) -> LabelledPair | None:
     """Returns the template beside itself less one sentence, as an omission or as an addition."""
     sentences = list(re.finditer(r"[A-Z][^.?!]{18,}[.?](?: |$)", template))
     if len(sentences) < 2:
@@ -114,5 +114,5 @@ def _without_sentence(template: str, text: str, random: Random) -> TrainingPair 
     start, end = random.choice(sentences[1:]).span()
     rest = (template[:start] + template[end:]).strip()
     if random.random() < 0.6:
-        return TrainingPair(template, rest, garbled=UNKNOWN, omitted=Target(True, (start, end)))
-    return TrainingPair(rest, text, Target(True, (start, end) if text == template else None))
+        return LabelledPair(template, rest, garbled=UNKNOWN, omitted=Target(True, (start, end)))
+    return LabelledPair(rest, text, Target(True, (start, end) if text == template else None))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 
-from examples import TrainingPair
+from examples import LabelledPair
 from nlgc.runtime.judge_model.cross_encoder import CrossEncoder
 from sampling import damaged
 
@@ -14,7 +14,7 @@ LEFT_OUT = ("banks", "weather", "calendar")  # like shipped domains, on which th
 TURNS = 11_000
 
 
-def sound_turns(folder: Path, weights: Path, saved: Path) -> list[TrainingPair]:
+def sound_turns(folder: Path, weights: Path, saved: Path) -> list[LabelledPair]:
     """Returns the turns in which an earlier judge finds nothing amiss. Training on doubtful ones makes it lenient."""
     if not saved.exists():
         judge = CrossEncoder(weights)
@@ -25,13 +25,13 @@ def sound_turns(folder: Path, weights: Path, saved: Path) -> list[TrainingPair]:
         ]
         saved.write_text(json.dumps(scored))
     return [
-        TrainingPair(template, text)
+        LabelledPair(template, text)
         for template, text, unsupported, garbled, omitted in json.loads(saved.read_text())
         if max(unsupported, garbled, omitted) < -2.5
     ]
 
 
-def from_turns(turns: Sequence[TrainingPair], random: Random) -> Iterator[TrainingPair]:
+def from_turns(turns: Sequence[LabelledPair], random: Random) -> Iterator[LabelledPair]:
     """Yields the turns over and over, as they are or damaged by rule."""
     while True:
         for turn in random.sample(turns, len(turns)):

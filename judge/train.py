@@ -6,7 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 import torch
-from examples import TrainingPair
+from examples import LabelledPair
 from network import JudgeNetwork
 from nlgc.runtime.judge_model.cross_encoder import load_base_tokenizer
 from tokenizers import Encoding
@@ -28,7 +28,7 @@ class PairBatch(NamedTuple):
     labels: Tensor  # rows x heads: 1, 0, or -1 for unknown
 
 
-def train(network: JudgeNetwork, examples: Sequence[TrainingPair], rate: float, random: Random) -> None:
+def train(network: JudgeNetwork, examples: Sequence[LabelledPair], rate: float, random: Random) -> None:
     """Makes one pass over the examples, with a rate that rises briefly and then falls to zero."""
     batches = _batches(examples, random)
     groups = [
@@ -68,12 +68,12 @@ def _loss(tokens: Tensor, pair: Tensor, batch: PairBatch) -> Tensor:
     return (verdict + 0.3 * located + 0.2 * inside + 0.1 * outside).sum() / 20
 
 
-def _batches(examples: Sequence[TrainingPair], random: Random) -> list[PairBatch]:
+def _batches(examples: Sequence[LabelledPair], random: Random) -> list[PairBatch]:
     """Returns shuffled batches of examples that are about equally long."""
     encodings = load_base_tokenizer().encode_batch([(example.template, example.text) for example in examples])
     encoded, batches = list(zip(examples, encodings, strict=True)), []
     for start in range(0, len(encoded), 3000):
-        chunk: list[list[tuple[TrainingPair, Encoding]]] = [[]]
+        chunk: list[list[tuple[LabelledPair, Encoding]]] = [[]]
         for example, encoding in sorted(encoded[start : start + 3000], key=lambda pair: len(pair[1])):
             if (len(chunk[-1]) + 1) * len(encoding) > BATCH_TOKENS:
                 chunk.append([])
@@ -82,7 +82,7 @@ def _batches(examples: Sequence[TrainingPair], random: Random) -> list[PairBatch
     return batches
 
 
-def _batch(rows: Sequence[tuple[TrainingPair, Encoding]]) -> PairBatch:
+def _batch(rows: Sequence[tuple[LabelledPair, Encoding]]) -> PairBatch:
     shape = len(rows), len(rows[-1][1])
     ids, sides = torch.zeros(shape, dtype=torch.long), torch.zeros(shape, dtype=torch.long)
     region, marked = torch.zeros(*shape, 3, dtype=torch.bool), torch.zeros(*shape, 3, dtype=torch.bool)

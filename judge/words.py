@@ -8,13 +8,13 @@ from random import Random
 
 from corpus import TextGroup
 from edits import difference
-from examples import UNKNOWN, Target, TrainingPair
+from examples import UNKNOWN, Target, LabelledPair
 
 # Each line holds words of which none implies another.
 CONTRASTS = [line.split() for line in Path(__file__).with_name("contrasts.txt").read_text().splitlines()]
 
 
-def contrasted(pairs: Sequence[TrainingPair], random: Random) -> Iterator[TrainingPair]:
+def contrasted(pairs: Sequence[LabelledPair], random: Random) -> Iterator[LabelledPair]:
     """Yields pairs with a word exchanged for a contrasting one: one that both sides have, or one reworded."""
     shared, reworded = defaultdict(list), defaultdict(list)
     for pair in pairs:
@@ -35,10 +35,10 @@ def contrasted(pairs: Sequence[TrainingPair], random: Random) -> Iterator[Traini
         else:
             template = pair.template.replace(old, new)
             omitted = Target(True, difference(pair.template, template)[1])
-            yield TrainingPair(template, pair.text, Target(True), omitted=omitted)
+            yield LabelledPair(template, pair.text, Target(True), omitted=omitted)
 
 
-def modified(groups: Sequence[TextGroup], pairs: Sequence[TrainingPair], random: Random) -> Iterator[TrainingPair]:
+def modified(groups: Sequence[TextGroup], pairs: Sequence[LabelledPair], random: Random) -> Iterator[LabelledPair]:
     """Yields faithful pairs with a one-word addition of the groups put before a word that has had one."""
     modifiers, heads = set(), set()
     for row in (row for group in groups for row in group.faulty if row.kind == "addition"):
@@ -55,20 +55,20 @@ def modified(groups: Sequence[TextGroup], pairs: Sequence[TrainingPair], random:
             yield _changed(pair, word, f"{modifier} {word}", inserted=True, random=random)
 
 
-def _shared_words(pair: TrainingPair) -> list[str]:
+def _shared_words(pair: LabelledPair) -> list[str]:
     template, text = (re.findall(r"[\w'-]+", side) for side in pair[:2])
     return [word for word in text if text.count(word) == template.count(word) == 1]
 
 
-def _changed(pair: TrainingPair, old: str, new: str, inserted: bool, random: Random) -> TrainingPair:
+def _changed(pair: LabelledPair, old: str, new: str, inserted: bool, random: Random) -> LabelledPair:
     """Returns the pair with the word changed in the text, in the template, or in both, which keeps it faithful."""
     template, text = (re.sub(rf"(?<![\w'-]){re.escape(old)}(?![\w'-])", new, side) for side in pair[:2])
     in_template, in_text = difference(pair.template, template), difference(pair.text, text)
     draw = random.random()
     if draw < 0.25:
-        return TrainingPair(template, text, garbled=UNKNOWN)
+        return LabelledPair(template, text, garbled=UNKNOWN)
     if draw < 0.7:
         omitted = UNKNOWN if inserted else Target(True, in_template[0])
-        return TrainingPair(pair.template, text, Target(True, in_text[1]), UNKNOWN, omitted)
+        return LabelledPair(pair.template, text, Target(True, in_text[1]), UNKNOWN, omitted)
     unsupported = UNKNOWN if inserted else Target(True, in_text[0])
-    return TrainingPair(template, pair.text, unsupported, omitted=Target(True, in_template[1]))
+    return LabelledPair(template, pair.text, unsupported, omitted=Target(True, in_template[1]))

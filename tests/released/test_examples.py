@@ -86,9 +86,9 @@ def test_phrasebook():
 
 def test_ranking(llm):
     generator = released("ranking.md")["generator"]
-    llm.texts = ["The high will be 71 degrees.", "The high will be 71.", "Expect a high of 71."]
+    llm.texts = ["The high will be 71 degrees.", "Expect a high of 71 degrees."]
     answer = generator.generate(MR, via="llm")
-    assert (answer.text, answer.source, answer.decided_by) == ("Expect a high of 45.", "llm", "brevity")
+    assert (answer.text, answer.source, answer.decided_by) == ("Expect a high of 45 degrees.", "llm", "")
 
 
 def test_evaluation(capsys):

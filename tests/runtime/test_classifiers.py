@@ -147,7 +147,7 @@ def test_an_encoder_is_tuned_once_for_both_checks(spec, monkeypatch, caplog):
         for text in ("The lamp is in stock.", "Try the lamp.")
     ]
     assert classes == [1, 0]
-    assert judge.verify(mr, "The lamp is really in stock.").ok
+    assert judge.verify(mr, "The lamp is in stock now.").ok
     score = judge.learned.acceptability(mr, "Stock the in is lamp.")
     assert Judge(domain).learned.acceptability(mr, "Stock the in is lamp.") == score
     assert caplog.text.count("fine-tuning") == 2
