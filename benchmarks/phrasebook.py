@@ -57,11 +57,6 @@ def mixed(folder: Path, traffic: Path, rounds: int) -> None:
     folder.mkdir()
     runtime = runtime_of(load(spec := shutil.copy(shipped_domains()["weather"], folder)))
     domain, texts, entries = runtime.domain, [str(row.mr) for row in read_rows(traffic)], []
-    for shape in {(shape := runtime.request(mr).shape).identity: shape for mr in texts}.values():
-        pattern = domain.delexicalize_partly(shape, domain.template(shape.lexicalized))[0]
-        entries.append(Entry(shape.key, pattern, when=shape.outcomes))
-    add_checked(runtime.file, runtime.staleness, entries)
-    print(f"mixed traffic: {len(texts):,} MRs of {len(entries):,} shapes")
     random, render = Random(0), Template(SENTENCE).render
 
     def varied(mr: str) -> str:
@@ -71,6 +66,11 @@ def mixed(folder: Path, traffic: Path, rounds: int) -> None:
         )
         return re.sub(r"(CITY__ [^]]+) ]", rf"\1 {suffix} ]", mr)
 
+    for shape in {(shape := runtime.request(mr).shape).identity: shape for mr in map(varied, texts)}.values():
+        pattern = domain.delexicalize_partly(shape, domain.template(shape.lexicalized))[0]
+        entries.append(Entry(shape.key, pattern, when=shape.outcomes))
+    add_checked(runtime.file, runtime.staleness, entries)
+    print(f"mixed traffic: {len(texts):,} MRs of {len(entries):,} shapes")
     for notation, write in (("TreeNLG text", str), ("JSON", lambda mr: as_json(domain.read(mr)))):
         generate, ours, theirs = partial(load(spec).generate, via="phrasebook"), [], []
         for _ in range(rounds + 1):

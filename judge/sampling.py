@@ -6,7 +6,7 @@ from random import Random
 
 from corpus import JudgedText, TextGroup
 from edits import difference, edited
-from examples import UNKNOWN, Target, LabelledPair, joined, labelled, with_lower_case_names, wrapped
+from examples import UNKNOWN, LabelledPair, Target, joined, labelled, with_lower_case_names, wrapped
 
 # Faults that remain faults when the template and the text change places.
 SYMMETRIC = ("tense", "limit", "role", "act", "polarity", "binding", "value")

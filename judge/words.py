@@ -8,7 +8,7 @@ from random import Random
 
 from corpus import TextGroup
 from edits import difference
-from examples import UNKNOWN, Target, LabelledPair
+from examples import UNKNOWN, LabelledPair, Target
 
 # Each line holds words of which none implies another.
 CONTRASTS = [line.split() for line in Path(__file__).with_name("contrasts.txt").read_text().splitlines()]

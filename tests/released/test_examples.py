@@ -11,6 +11,7 @@ from textwrap import dedent
 import openpyxl
 import pytest
 from nlgc.runtime import load
+from nlgc.runtime.generator import runtime_of
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
@@ -86,9 +87,10 @@ def test_phrasebook():
 
 def test_ranking(llm):
     generator = released("ranking.md")["generator"]
-    llm.texts = ["The high will be 71 degrees.", "Expect a high of 71 degrees."]
+    llm.texts = ["Expect a high of 71.", "The high is 71.", "The high will be 71."]
+    runtime_of(generator).llm.is_cautious = False  # as with `caution off`: the order is the ranker's alone
     answer = generator.generate(MR, via="llm")
-    assert (answer.text, answer.source, answer.decided_by) == ("Expect a high of 45 degrees.", "llm", "")
+    assert (answer.text, answer.source, answer.decided_by) == ("The high is 45.", "llm", "brevity")
 
 
 def test_evaluation(capsys):
