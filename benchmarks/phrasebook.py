@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -20,10 +20,10 @@ from typing import Any
 
 from jinja2 import Template
 from nlgc.runtime import load
+from nlgc.runtime.assembly import Runtime
 from nlgc.runtime.datafiles import read_rows
 from nlgc.runtime.generator import runtime_of
 from nlgc.runtime.phrasebook.entries import Change, Entry
-from nlgc.runtime.phrasebook.upkeep import add_checked
 from nlgc.runtime.specs import shipped_domains
 from notation import as_json
 
@@ -41,14 +41,18 @@ def mr_of(values: dict[str, Any]) -> dict[str, Any]:
     return {"act": "inform", "slots": {"temp_high": values["high"], "temp_low": values["low"], **setting}}
 
 
+def store(runtime: Runtime, entries: Iterable[Entry]) -> None:
+    """Seals the entries unchecked, since only their lookup is timed."""
+    runtime.file.rewrite(lambda _: Change(tuple(entry.sealed(runtime.staleness.fingerprints) for entry in entries)))
+
+
 def prepared(folder: Path, entries: int) -> Path:
     folder.mkdir()
     spec = Path(shutil.copy(shipped_domains()["weather"], folder))
     runtime = runtime_of(load(spec))
     (entry,) = runtime.phrasebook.approve(mr_of(request(0)), Template(SENTENCE).render(request(0))).added
     others = (entry.key.replace("temp_high=", f"condition=kind {number}, temp_high=") for number in range(entries - 1))
-    filler = tuple(Entry(key, entry.pattern).sealed(runtime.staleness.fingerprints) for key in others)
-    runtime.file.rewrite(lambda _: Change(filler))
+    store(runtime, (Entry(key, entry.pattern) for key in others))
     return spec
 
 
@@ -69,7 +73,7 @@ def mixed(folder: Path, traffic: Path, rounds: int) -> None:
     for shape in {(shape := runtime.request(mr).shape).identity: shape for mr in map(varied, texts)}.values():
         pattern = domain.delexicalize_partly(shape, domain.template(shape.lexicalized))[0]
         entries.append(Entry(shape.key, pattern, when=shape.outcomes))
-    add_checked(runtime.file, runtime.staleness, entries)
+    store(runtime, entries)
     print(f"mixed traffic: {len(texts):,} MRs of {len(entries):,} shapes")
     for notation, write in (("TreeNLG text", str), ("JSON", lambda mr: as_json(domain.read(mr)))):
         generate, ours, theirs = partial(load(spec).generate, via="phrasebook"), [], []
