@@ -46,6 +46,7 @@ class LlmSource(Source):
         from ..candidates import Pool
         from .overgeneration import Overgeneration
 
+        backend = self.backend()  # first, since its extra brings the judge too
         self.gate.judge.demand()
         running: dict[object, Overgeneration] = {}
         waves: dict[Wave, object] = {}
@@ -67,7 +68,7 @@ class LlmSource(Source):
             waves[wave] = unfinished.popleft()
             return wave
 
-        for wave, completion in self.backend().sample(next_wave):
+        for wave, completion in backend.sample(next_wave):
             (sampling := running[waves[wave]]).add(completion)
             if self.on_sample:
                 self.on_sample(sampling.pool.ranked(*sampling.requests[0])[0])
