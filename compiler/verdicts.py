@@ -38,6 +38,8 @@ DOUBTS = frozenset(
         *("preposition", "aside", "restatement"),
     ]
 )
+# The doubts that a harmless addition, such as a courtesy, raises.
+NEW_WORDING = frozenset(["new-word", "aside"])
 
 
 class Problem(NamedTuple):

@@ -57,7 +57,7 @@ class Runtime:
         return self._reader.read(mr, query, seed, via)
 
     def verify(self, mr: MRInput, text: str) -> Verdict:
-        """What the phrasebook serves as `checked` passes here too: the judge has read it, or each of its parts."""
+        """What the phrasebook serves as `checked` passes here too, whatever the judge would say of it as a whole."""
         [verdict] = self.gate.verdicts(request := self.request(mr), [text])
         stored = None if verdict.ok else self.stored.answer_one(request)
         is_stored = isinstance(stored, Answer) and stored.basis == "checked" and stored.text == text

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable
 
 from ..compiler.spec.patterns import fill
-from ..compiler.verdicts import DOUBTS, Problem, Verdict
+from ..compiler.verdicts import DOUBTS, NEW_WORDING, Problem, Verdict
 from .judge import Judge
 from .phrasebook.file import PhrasebookFile
 from .phrasebook.rejections import Rejections
@@ -12,7 +12,7 @@ from .requests import Request
 REJECTED = "a reviewer rejected this text"
 
 _MOST_COINCIDENCES = 20_000
-_WORDING = frozenset(["new-word", "preposition", "aside"])  # the doubts that hold or fall with a sentence alone
+_WORDING = NEW_WORDING | {"preposition"}  # the doubts that hold or fall with a sentence alone
 
 
 class Gate:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..compiler.domain import Domain
-from ..compiler.verdicts import SLOT_ERRORS, Problem, Verdict
+from ..compiler.verdicts import NEW_WORDING, SLOT_ERRORS, Problem, Verdict
 from ..dsl.mr import MR
 from .extras import require
 from .fingerprints import digest
@@ -46,9 +46,7 @@ class Judge:
 
         doubts, expectation = self.domain.checker.check(mr, text).problems, self.domain.checker.expect(mr)
         bars = FAMILIAR if not doubts and expectation.familiarity(text) == 1 else CAUTIOUS
-        found = [one for one in doubts if one.rule not in ("new-word", "aside")] or self._findings(
-            mr, text, doubts, bars
-        )
+        found = [one for one in doubts if one.rule not in NEW_WORDING] or self._findings(mr, text, doubts, bars)
         return found[0]._replace(message=f"too uncertain: {found[0].message}", rule=CAUTION) if found else None
 
     def recall(self, mr: MR, text: str, mark: str) -> Verdict:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...compiler.checks.checker import Checker, Expectation
 from ...compiler.checks.reading import Reading
 from ...compiler.premise import Premise
-from ...compiler.verdicts import Problem
+from ...compiler.verdicts import NEW_WORDING, Problem
 from ...dsl.mr import MR
 from ..pretrained import explained
 from .cross_encoder import BASE, MAX_TOKENS, Assessment, CrossEncoder, Evidence, pool
@@ -56,7 +56,7 @@ def findings(checker: Checker, premise: Premise, mr: MR, text: str, doubts: list
     reading, template = expectation.read(premise.text), expectation.template_reading
     if added := _unsupported(scores, [*_listed(expectation, reading)], _doubted(expectation, reading), bars):
         start, stop = span = _span_in(text, premise.text, added)
-        near = [d for d in doubts if d.rule not in ("new-word", "aside") and d.span[0] < stop and start < d.span[1]]
+        near = [d for d in doubts if d.rule not in NEW_WORDING and d.span[0] < stop and start < d.span[1]]
         problems += near or [Problem("addition", f"`{text[start:stop]}` may add to the meaning, or change it", span)]
     if scores.garbled.logit >= bars.garbled:
         span = _span_in(text, premise.text, scores.garbled)

@@ -124,7 +124,7 @@ class Staleness:
         for problem in verdict.problems:
             if problem.kind not in accepted and not (is_read and problem.is_doubt and problem.kind not in SLOT_ERRORS):
                 return f"{problem.kind}: {problem.message}"
-        if entry.status == "checked" and entry.judged not in ("", self.judge.mark(shape.lexicalized, text)):
+        if entry.status == "checked" and entry.judged and entry.judged != self.judge.mark(shape.lexicalized, text):
             return "the text or the template's answer has changed since the judge read them"
         written = self.domain.delexicalize(shape, text)
         if not entry.values and (written is None or {*placeholders_of(written)} - {*placeholders_of(entry.pattern)}):
